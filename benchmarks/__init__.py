@@ -1,0 +1,1 @@
+"""Speed beside peers (`make bench`) and accuracy studies (`benchmarks.accuracy`)."""

@@ -1,0 +1,35 @@
+"""How much one call may ask for."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, PositiveInt
+
+from models.errors import LimitError
+
+LimitName = Literal[
+    "body_bytes", "unpacked_bytes", "rows", "columns", "samples", "nodes", "json_depth", "design_evaluations"
+]
+
+
+class Limits(BaseModel):
+    """Each is set by the environment variable DOGBONE_<NAME>."""
+
+    model_config = ConfigDict(frozen=True)
+
+    max_body_bytes: PositiveInt = 512 * 2**20
+    max_unpacked_bytes: PositiveInt = 2**30
+    max_rows: PositiveInt = 5_000_000
+    max_columns: PositiveInt = 2_000
+    max_samples: PositiveInt = 25_000_000
+    max_nodes: PositiveInt = 1_000_000
+    max_json_depth: PositiveInt = 16
+    max_design_evaluations: PositiveInt = 1_000_000
+
+    def check(self, name: LimitName, amount: float, field: str = "") -> None:
+        limit = getattr(self, f"max_{name}")
+        if amount > limit:
+            raise LimitError(
+                f"{name.replace('_', ' ')}: {amount:,.0f} is past the limit of {limit:,} "
+                f"(DOGBONE_MAX_{name.upper()})",
+                field,
+            )
