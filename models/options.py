@@ -1,0 +1,103 @@
+"""The fields of a call that are not a table, as lab software really sends them."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+import numpy as np
+import pydantic
+from pydantic import BeforeValidator, PlainValidator, ValidationInfo, WithJsonSchema
+
+from models.arrays import Floats
+from models.errors import InputError, Problem, suggestion
+from models.tables.columns import check, numbers
+from models.tables.fields import LARGEST, Field
+
+
+class Options(pydantic.BaseModel):
+    """Base of every group of request fields. A validator refuses by raising ValueError."""
+
+    model_config = pydantic.ConfigDict(
+        extra="forbid", frozen=True, arbitrary_types_allowed=True, coerce_numbers_to_str=True
+    )
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _known_keys_only(cls, values: Any) -> Any:
+        if isinstance(values, dict):
+            names = cls.__pydantic_fields__
+            for key in values:
+                if key not in names:
+                    raise InputError(f"unknown key; {suggestion(key, names)}", key)
+        return values
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any]) -> Self:
+        try:
+            return cls.model_validate(values)
+        except pydantic.ValidationError as invalid:
+            raise InputError.of(map(_problem, invalid.errors(include_url=False))) from None
+
+
+def _problem(error: Mapping[str, Any]) -> Problem:
+    # Besides keys and positions, a location names the member of a union, in brackets or as a type.
+    keys = [part for part in error["loc"] if isinstance(part, str) and part.replace("_", "a").isalnum()]
+    row = next((part + 1 for part in error["loc"] if isinstance(part, int)), 0)
+    message = error["msg"].removeprefix("Value error, ").replace("Input should", "must")
+    if error["type"] == "missing":
+        message = "is required"
+    elif isinstance(error["input"], str | int | float | None):
+        message += f", got {error['input']!r:.60}"
+    return Problem(message, ".".join(keys), row)
+
+
+def _not_boolean(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("must be a number")
+    return value
+
+
+def as_list(value: Any) -> Any:
+    """MATLAB sends a one-element array as a scalar, and so does a query string."""
+    return value if isinstance(value, list | np.ndarray) else [value]
+
+
+def _numbers(value: Any, name: str) -> Floats:
+    values = np.asarray(value, float) if isinstance(value, np.ndarray) else numbers(as_list(value), name)
+    if values.ndim != 1 or len(values) == 0:
+        raise InputError("must be a list of at least one number", name)
+    check(values, Field(name, ""))
+    return values
+
+
+def _vector(value: Any, info: ValidationInfo) -> Floats:
+    return _numbers(value, info.field_name or "")
+
+
+def _matrix(value: Any, info: ValidationInfo) -> Floats:
+    name, rows = info.field_name or "", as_list(value)
+    if len(rows) == 0 or not isinstance(rows[0], list | np.ndarray):  # MATLAB flattens a one-row matrix.
+        return _numbers(rows, name)[np.newaxis]
+    lists = [_numbers(row, f"{name} (list {index})") for index, row in enumerate(rows, 1)]
+    for index, row in enumerate(lists, 1):
+        if len(row) != len(lists[0]):
+            raise InputError(f"has {len(row)} numbers, but the first row has {len(lists[0])}", name, index)
+    return np.array(lists)
+
+
+_LIST = {"type": "array", "items": {"type": "number"}, "minItems": 1}
+
+Number = Annotated[
+    float, pydantic.Field(allow_inf_nan=False, ge=-LARGEST, le=LARGEST), BeforeValidator(_not_boolean)
+]
+Positive = Annotated[
+    float, pydantic.Field(allow_inf_nan=False, gt=0, le=LARGEST), BeforeValidator(_not_boolean)
+]
+Count = Annotated[int, pydantic.Field(ge=0, lt=2**32), BeforeValidator(_not_boolean)]
+Vector = Annotated[Floats, PlainValidator(_vector), WithJsonSchema({"anyOf": [_LIST, {"type": "number"}]})]
+"""Finite numbers, as a numpy array."""
+Matrix = Annotated[
+    Floats, PlainValidator(_matrix), WithJsonSchema({"anyOf": [{"type": "array", "items": _LIST}, _LIST]})
+]
+"""Rows of finite numbers, as a two-dimensional numpy array; a flat list is one row."""
+Listed = BeforeValidator(as_list)
+"""Marks a list that may come as a scalar: `Annotated[list[str], Listed]`."""

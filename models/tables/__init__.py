@@ -1,0 +1,1 @@
+"""Lab files, JSON and units -> named, checked columns."""

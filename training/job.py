@@ -1,0 +1,95 @@
+"""What a task's recipe is given, and what it gives back."""
+
+import hashlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from models.arrays import Array, Floats
+from models.manifest import Description
+from models.options import Options
+from models.predictors import Predictor
+from models.progress import Progress, silent
+from models.tables.source import Source
+
+Recipe = Literal["default", "paper"]
+
+
+@dataclass(frozen=True)
+class Job:
+    sources: Sequence[Source] = ()
+    """One for each of the user's files. With none, the task uses its simulator or the public data."""
+    recipe: Recipe = "default"
+    seed: int = 0
+    data_dir: Path | None = None
+    """Where the public data lies, if it is not to be fetched."""
+    progress: Progress = silent
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Predictions for data that the model did not see. Each gives a row of metrics and a parity plot."""
+
+    target: str
+    unit: str
+    split: str
+    observed: Floats
+    predicted: Floats
+    low: Floats | None = None
+    high: Floats | None = None
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table for the terminal and the report."""
+
+    title: str
+    columns: Mapping[str, Sequence[Any]]
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A plot for the report: for each named series, its x and y. Bars have names for x."""
+
+    title: str
+    kind: Literal["line", "scatter", "bar"]
+    x_label: str
+    y_label: str
+    series: Mapping[str, tuple[Sequence[Any] | Array, Sequence[float] | Array]]
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    description: Description
+    parameters: dict[str, Any]
+    predictors: Mapping[str, Predictor]
+    probes: Sequence[tuple[str, Mapping[str, Any]]]
+    """Operations with JSON requests, which every later load must answer alike."""
+    held_out: Sequence[HeldOut]
+    exhibits: Sequence[Grid | Chart] = ()
+    arrays: Mapping[str, Array] = field(default_factory=dict)
+    estimators: Mapping[str, Any] = field(default_factory=dict)
+    """The fitted scikit-learn objects, under the names of their predictors."""
+
+
+@dataclass(frozen=True)
+class Trainer:
+    """Each task has one, as `TRAINER` in its `trainer` module."""
+
+    summary: str
+    options: type[Options]
+    """Each field becomes an option of `dogbone train`."""
+    train: Callable[[Job, Any], Outcome]
+
+
+def data_digest(*arrays: Array) -> str:
+    """Of the numbers that were trained on, so that a file's dialect does not matter."""
+    digest = hashlib.sha256()
+    for array in arrays:
+        digest.update(np.ascontiguousarray(array, float).data)
+    return digest.hexdigest()

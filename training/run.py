@@ -1,0 +1,72 @@
+"""From a recipe's outcome to a stored version."""
+
+import io
+from dataclasses import asdict
+from importlib import import_module, metadata
+from pathlib import Path
+
+import joblib
+import numpy as np
+
+from models import probes, store
+from models.manifest import Manifest, Metric
+from models.operation import Task
+from training.evaluation import coverage, errors
+from training.job import HeldOut, Job, Outcome, Trainer
+
+ESTIMATORS_FILE = "estimators.joblib"
+REPORT_FILE = "report.html"
+_LIBRARIES = ("dogbone", "numpy", "scipy", "scikit-learn", "numba")
+
+
+def get_trainer(task_name: str) -> Trainer:
+    trainer: Trainer = import_module(f"training.{task_name}.trainer").TRAINER
+    return trainer
+
+
+def assemble(task: Task, job: Job, outcome: Outcome) -> store.StoredModel:
+    """The model as it is stored, with its metrics and the answers to its probes."""
+    manifest = Manifest(
+        **dict(outcome.description),
+        task=task.name,
+        recipe=job.recipe,
+        seed=job.seed,
+        metrics=[_metric(held_out) for held_out in outcome.held_out],
+        libraries={name: metadata.version(name) for name in _LIBRARIES},
+        parameters=outcome.parameters,
+        probes=[],
+    )
+    # The probes are answered by what a server will read, so a model that cannot be read is never published.
+    stored = store.decode(store.encode(store.StoredModel(manifest, outcome.predictors, outcome.arrays)))
+    model = task.load(stored)
+    recorded = [probes.record(task, model, operation, request) for operation, request in outcome.probes]
+    return store.StoredModel(
+        manifest.model_copy(update={"probes": recorded}), outcome.predictors, outcome.arrays
+    )
+
+
+def publish(folder: Path, model: store.StoredModel, outcome: Outcome, *, with_extras: bool) -> int:
+    """Store the next version; the extras are for people, and nothing of ours reads them."""
+    files = store.encode(model)
+    if with_extras:
+        estimators = io.BytesIO()
+        joblib.dump(dict(outcome.estimators), estimators, compress=1)
+        files[ESTIMATORS_FILE] = estimators.getvalue()
+    return store.save(folder, files)
+
+
+def _metric(held_out: HeldOut) -> Metric:
+    interval = {}
+    if held_out.low is not None and held_out.high is not None:
+        interval = {
+            "coverage_pct": 100 * coverage(held_out.observed, held_out.low, held_out.high),
+            "interval_width": float(np.mean(held_out.high - held_out.low)),
+        }
+    return Metric(
+        target=held_out.target,
+        unit=held_out.unit,
+        split=held_out.split,
+        rows=len(held_out.observed),
+        **asdict(errors(held_out.observed, held_out.predicted)),
+        **interval,
+    )
