@@ -1,0 +1,106 @@
+"""How a model is judged: splits, errors, interval calibration and the weight of each input."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.arrays import Array, Floats, Ints
+from models.errors import InputError
+
+Split = tuple[Ints, Ints]
+"""The rows to train on, and the rows held out."""
+
+
+def grouped_split(groups: Array, held_out_share: float, seed: int) -> Split:
+    """Hold out a share of the groups, each whole. For rows that stand alone, pass `np.arange(rows)`."""
+    rank, count = _shuffled_groups(groups, seed)
+    held_out = rank < np.clip(round(held_out_share * count), 1, count - 1)
+    return np.flatnonzero(~held_out), np.flatnonzero(held_out)
+
+
+def grouped_folds(groups: Array, folds: int, seed: int) -> list[Split]:
+    """Folds of about equal rows that hold each group out once; fewer if there are fewer groups."""
+    rank, count = _shuffled_groups(groups, seed)
+    sizes = np.bincount(rank)
+    fold_rows = np.zeros(min(folds, count), np.int64)
+    fold_of_group = np.empty(count, np.int64)
+    for group in np.argsort(-sizes, kind="stable"):
+        fold_of_group[group] = lightest = fold_rows.argmin()
+        fold_rows[lightest] += sizes[group]
+    fold_of_row = fold_of_group[rank]
+    return [
+        (np.flatnonzero(fold_of_row != fold), np.flatnonzero(fold_of_row == fold))
+        for fold in range(len(fold_rows))
+    ]
+
+
+def _shuffled_groups(groups: Array, seed: int) -> tuple[Ints, int]:
+    """Each row's group as a random rank, and the number of groups. Equal rows of a matrix are one group."""
+    distinct, index = np.unique(groups, axis=0, return_inverse=True)
+    if len(distinct) < 2:
+        raise InputError("all rows belong to one group, so none can be held out to judge the model")
+    return np.random.default_rng(seed).permutation(len(distinct))[index], len(distinct)
+
+
+@dataclass(frozen=True)
+class Errors:
+    mae: float
+    mse: float
+    rmse: float
+    mape_pct: float
+    r2: float
+
+
+def errors(observed: Floats, predicted: Floats) -> Errors:
+    """MAPE passes over observed zeros. For a constant target, R² is 1 if it is met exactly and else 0."""
+    miss = np.abs(predicted - observed)
+    mse = float(np.mean(miss**2))
+    size = np.abs(observed)
+    # What is left of a zero after rounding is a zero too.
+    nonzero = size > 1e-12 * size.max()
+    return Errors(
+        mae=float(miss.mean()),
+        mse=mse,
+        rmse=math.sqrt(mse),
+        mape_pct=100 * float(np.mean(miss[nonzero] / size[nonzero])) if nonzero.any() else 0.0,
+        r2=1 - mse / float(observed.var()) if np.ptp(observed) > 1e-12 * size.max() else float(mse == 0),
+    )
+
+
+def conformal_quantile(scores: Floats, level: float = 0.9) -> float:
+    """The ⌈(n+1)·level⌉-th smallest score, which a new one exceeds with probability 1 − level at most.
+
+    Split conformal prediction (Vovk et al. 2005). Where n is too small for the level, under 9 for 90%,
+    no finite bound holds and the largest score stands in.
+    """
+    rank = math.ceil(round((len(scores) + 1) * level, 9))
+    return float(np.sort(scores)[min(rank, len(scores)) - 1])
+
+
+def coverage(observed: Floats, low: Floats, high: Floats) -> float:
+    """The share of observations inside their intervals, from 0 to 1."""
+    return float(np.mean((low <= observed) & (observed <= high)))
+
+
+def permutation_importance(
+    predict: Callable[[Array], Floats],
+    x: Array,
+    observed: Floats,
+    seed: int,
+    *,
+    column_sets: Sequence[Sequence[int]] | None = None,
+    repeats: int = 5,
+) -> Floats:
+    """How much the RMSE rises when each column, or each set of columns as one, is shuffled (Breiman 2001)."""
+    random = np.random.default_rng(seed)
+
+    def shuffled_rmse(columns: Sequence[int]) -> float:
+        shuffled = x.copy()
+        shuffled[:, list(columns)] = random.permutation(x[:, list(columns)])
+        return errors(observed, predict(shuffled)).rmse
+
+    sets = column_sets or [[column] for column in range(x.shape[1])]
+    rmse = np.array([[shuffled_rmse(columns) for _ in range(repeats)] for columns in sets])
+    return np.asarray(rmse.mean(axis=1) - errors(observed, predict(x)).rmse)
