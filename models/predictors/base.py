@@ -1,0 +1,39 @@
+"""What every predictor offers."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+import numpy as np
+
+from models.arrays import Floats
+
+
+class Predictor(ABC):
+    """A fitted function of a row of features. It never changes once built, so threads may share it.
+
+    Compiled code checks no bounds: a constructor raises ValueError for anything that could lead it astray.
+    """
+
+    kind: ClassVar[str]
+    """Its name in a stored model."""
+    stored: ClassVar[tuple[str, ...]]
+    """The constructor's arguments, which it keeps as attributes. With `kind`, these are the stored format."""
+    feature_count: int
+
+    def predict(self, x: Floats) -> Floats:
+        """One number for each row of x[rows, features]."""
+        x = np.ascontiguousarray(x, np.float64)
+        if x.ndim != 2 or x.shape[1] != self.feature_count:
+            raise ValueError(f"expected rows of {self.feature_count} features, got the shape {x.shape}")
+        if not x.flags.writeable:  # numba would compile every loop again for it.
+            x = x.copy()
+        y = np.zeros(len(x))
+        self._add(x, 1.0, y)
+        return y
+
+    @abstractmethod
+    def _add(self, x: Floats, weight: float, y: Floats) -> None:
+        """Add `weight` times the prediction to y, for an x that `predict` has checked."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), tuple(getattr(self, name) for name in self.stored)

@@ -1,0 +1,82 @@
+"""Predictors that transform the features and hand them to another."""
+
+from abc import abstractmethod
+
+import numpy as np
+
+from models.arrays import Floats, Ints
+from models.compiled import compiled
+from models.predictors import checks
+from models.predictors.base import Predictor
+
+_CHUNK_VALUES = 1 << 16
+_MAX_POWER = 64
+
+
+class _Transformed(Predictor):
+    inner: Predictor
+
+    @abstractmethod
+    def _transform(self, x: Floats) -> Floats: ...
+
+    def _add(self, x: Floats, weight: float, y: Floats) -> None:
+        rows = max(256, _CHUNK_VALUES // self.inner.feature_count)
+        for start in range(0, len(x), rows):
+            self.inner._add(self._transform(x[start : start + rows]), weight, y[start : start + rows])
+
+
+class Scaled(_Transformed):
+    """y = inner((x − subtract) / divide · multiply + add), the four being the rows of `steps`.
+
+    Two would do on paper. With four, every scaler rounds as it did in training, which a tree can notice.
+    """
+
+    kind = "scaled"
+    stored = ("inner", "steps")
+
+    def __init__(self, inner: Predictor, steps: Floats):
+        self.inner = checks.predictor("inner", inner)
+        self.feature_count = inner.feature_count
+        self.steps = checks.array("steps", steps, (4, self.feature_count))
+        if not self.steps[1].all():
+            raise ValueError("a scaler may not divide by zero")
+
+    def _transform(self, x: Floats) -> Floats:
+        return _scale(x, self.steps)
+
+
+class Polynomial(_Transformed):
+    """y = inner(z), with z[term] = Π x[feature] ^ powers[term, feature]."""
+
+    kind = "polynomial"
+    stored = ("inner", "powers")
+
+    def __init__(self, inner: Predictor, powers: Ints):
+        self.inner = checks.predictor("inner", inner)
+        self.powers = checks.array("powers", powers, (inner.feature_count, None), np.int64)
+        if self.powers.min() < 0 or self.powers.max() > _MAX_POWER:
+            raise ValueError(f"powers must be from 0 to {_MAX_POWER}")
+        self.feature_count = self.powers.shape[1]
+
+    def _transform(self, x: Floats) -> Floats:
+        return _monomials(x, self.powers)
+
+
+@compiled()
+def _scale(x: Floats, steps: Floats) -> Floats:
+    z = np.empty_like(x)
+    for row in range(len(x)):
+        for j in range(x.shape[1]):
+            z[row, j] = (x[row, j] - steps[0, j]) / steps[1, j] * steps[2, j] + steps[3, j]
+    return z
+
+
+@compiled()
+def _monomials(x: Floats, powers: Ints) -> Floats:
+    z = np.ones((len(x), len(powers)))
+    for term in range(len(powers)):
+        for j in range(x.shape[1]):
+            for _ in range(powers[term, j]):
+                for row in range(len(x)):
+                    z[row, term] *= x[row, j]
+    return z
