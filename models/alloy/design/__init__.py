@@ -1,0 +1,1 @@
+"""Inverse design: from target properties to alloys worth melting."""
