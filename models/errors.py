@@ -18,7 +18,7 @@ class Problem:
     row: int = 0
 
     def __str__(self) -> str:
-        place = ", ".join(filter(None, (self.field, self.row and f"row {self.row}")))
+        place = ", ".join(filter(None, (self.field, f"row {self.row}" if self.row else "")))
         return f"{place}: {self.message}" if place else self.message
 
 

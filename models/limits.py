@@ -7,7 +7,15 @@ from pydantic import BaseModel, ConfigDict, PositiveInt
 from models.errors import LimitError
 
 LimitName = Literal[
-    "body_bytes", "unpacked_bytes", "rows", "columns", "samples", "nodes", "json_depth", "design_evaluations"
+    "body_bytes",
+    "unpacked_bytes",
+    "rows",
+    "columns",
+    "samples",
+    "nodes",
+    "json_depth",
+    "json_values",
+    "design_evaluations",
 ]
 
 
@@ -23,6 +31,7 @@ class Limits(BaseModel):
     max_samples: PositiveInt = 25_000_000
     max_nodes: PositiveInt = 1_000_000
     max_json_depth: PositiveInt = 16
+    max_json_values: PositiveInt = 50_000_000
     max_design_evaluations: PositiveInt = 1_000_000
 
     def check(self, name: LimitName, amount: float, field: str = "") -> None:

@@ -50,6 +50,8 @@ class Operation:
     uploads: Mapping[str, str] = field(default_factory=dict)
     """The files that it takes, by name, with their descriptions; the main one is `MAIN_FILE`."""
     needs_model: bool = True
+    warm_up: Mapping[str, Any] = field(default_factory=dict)
+    """Fields that make the example quick, for the server to run at its start."""
 
     @cached_property
     def option_names(self) -> frozenset[str]:
@@ -75,6 +77,8 @@ class Operation:
         with np.errstate(all="ignore"):  # An overflow shows in the answer, which is checked.
             answer = self.run(model, self.options.parse(options), source)
         answer.table_key = self.table_key
+        if source.warnings:
+            answer.warnings = [*answer.warnings, *source.warnings]
         if source.reading:
             answer.details["reading"] = source.reading
         return answer

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 import numpy as np
 import pydantic
-from pydantic import BeforeValidator, PlainValidator, ValidationInfo, WithJsonSchema
+from pydantic import AfterValidator, BeforeValidator, PlainValidator, ValidationInfo, WithJsonSchema
 
 from models.arrays import Floats
 from models.errors import InputError, Problem, suggestion
@@ -56,6 +56,24 @@ def _not_boolean(value: Any) -> Any:
     return value
 
 
+def _finite(value: float) -> float:
+    if not abs(value) <= LARGEST:
+        raise ValueError(f"must be a finite number within ±{LARGEST:g}")
+    return value
+
+
+def _positive(value: float) -> float:
+    if value <= 0:
+        raise ValueError("must be above 0")
+    return value
+
+
+def _count(value: int) -> int:
+    if not 0 <= value < 2**32:
+        raise ValueError(f"must be a whole number from 0 to {2**32 - 1}")
+    return value
+
+
 def as_list(value: Any) -> Any:
     """MATLAB sends a one-element array as a scalar, and so does a query string."""
     return value if isinstance(value, list | np.ndarray) else [value]
@@ -86,13 +104,10 @@ def _matrix(value: Any, info: ValidationInfo) -> Floats:
 
 _LIST = {"type": "array", "items": {"type": "number"}, "minItems": 1}
 
-Number = Annotated[
-    float, pydantic.Field(allow_inf_nan=False, ge=-LARGEST, le=LARGEST), BeforeValidator(_not_boolean)
-]
-Positive = Annotated[
-    float, pydantic.Field(allow_inf_nan=False, gt=0, le=LARGEST), BeforeValidator(_not_boolean)
-]
-Count = Annotated[int, pydantic.Field(ge=0, lt=2**32), BeforeValidator(_not_boolean)]
+# The rules are validators, since pydantic would let a bound stated here override a field's own.
+Number = Annotated[float, BeforeValidator(_not_boolean), AfterValidator(_finite)]
+Positive = Annotated[Number, AfterValidator(_positive)]
+Count = Annotated[int, BeforeValidator(_not_boolean), AfterValidator(_count)]
 Vector = Annotated[Floats, PlainValidator(_vector), WithJsonSchema({"anyOf": [_LIST, {"type": "number"}]})]
 """Finite numbers, as a numpy array."""
 Matrix = Annotated[

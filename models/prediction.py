@@ -90,8 +90,8 @@ def in_domain(outside: Sequence[Outside], rows: int, options: DomainOptions, war
         inside &= ~rule.rows
         first = int(rule.rows.argmax())
         warnings.append(
-            f"Extrapolated in {np.count_nonzero(rule.rows)} of {rows} rows, where the interval does not hold. "
-            f"{Problem(rule.describe(first), rule.field, first + 1)}"
+            f"Extrapolated in {np.count_nonzero(rule.rows)} of {rows} rows, "
+            f"where the interval does not hold. {Problem(rule.describe(first), rule.field, first + 1)}"
         )
     return inside
 

@@ -11,6 +11,7 @@ import numpy as np
 from models import probes, store
 from models.manifest import Manifest, Metric
 from models.operation import Task
+from training import report
 from training.evaluation import coverage, errors
 from training.job import HeldOut, Job, Outcome, Trainer
 
@@ -45,13 +46,14 @@ def assemble(task: Task, job: Job, outcome: Outcome) -> store.StoredModel:
     )
 
 
-def publish(folder: Path, model: store.StoredModel, outcome: Outcome, *, with_extras: bool) -> int:
+def publish(folder: Path, model: store.StoredModel, job: Job, outcome: Outcome, *, with_extras: bool) -> int:
     """Store the next version; the extras are for people, and nothing of ours reads them."""
     files = store.encode(model)
     if with_extras:
         estimators = io.BytesIO()
         joblib.dump(dict(outcome.estimators), estimators, compress=1)
         files[ESTIMATORS_FILE] = estimators.getvalue()
+        files[REPORT_FILE] = report.render(folder.name, model.manifest, job, outcome).encode()
     return store.save(folder, files)
 
 

@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIN := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
+
+.PHONY: serve test lint bench requirements
+
+serve: .venv/.runtime
+	$(BIN)/dogbone serve $(ARGS)
+
+test: .venv/.dev
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+bench: .venv-bench/.bench
+	.venv-bench/bin/python -m benchmarks $(ARGS)
+
+# Pins the versions that pyproject.toml allows. ARGS=--upgrade moves them to the newest.
+requirements: .venv/.runtime
+	$(BIN)/python -m pip install --quiet uv
+	$(PIN) $(ARGS) --extra dask --group dev -o requirements/dev.txt
+	$(PIN) -c requirements/dev.txt -o requirements/runtime.txt
+	$(PIN) $(ARGS) -c requirements/runtime.txt --group bench -o requirements/bench.txt
+
+define install
+	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Dogbone needs Python 3.11 or later: set PYTHON")'
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --requirement $< --editable .
+	touch $@
+endef
+
+.venv/.%: requirements/%.txt pyproject.toml
+	$(install)
+
+.venv-bench/.bench: requirements/bench.txt pyproject.toml
+	$(install)

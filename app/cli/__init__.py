@@ -1,0 +1,78 @@
+"""The dogbone command. Each command imports what it needs when it runs, so that --help is quick."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from models.errors import DogboneError
+from models.tasks import TASK_NAMES
+
+app = typer.Typer(
+    help="Strain, alloy, fatigue and repair predictions for materials labs.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+# These commands take further options from the task, so they parse the rest of the line themselves.
+_TASK_OPTIONS = {"allow_extra_args": True, "allow_interspersed_args": False}
+_TASK_HELP = ", ".join(TASK_NAMES)
+
+
+@app.command()
+def serve(
+    host: Annotated[str, typer.Option(help="Any address but loopback needs an API key")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
+    workers: Annotated[int, typer.Option(min=1, help="Server processes")] = 1,
+) -> None:
+    """Serve every model over HTTP."""
+    from app.cli import serving
+
+    serving.serve(host, port, workers)
+
+
+@app.command(context_settings=_TASK_OPTIONS, options_metavar="", short_help="Fit a model and store it.")
+def train(
+    context: typer.Context,
+    task: Annotated[str, typer.Argument(metavar="TASK [FILE...] --name NAME", help=_TASK_HELP)],
+) -> None:
+    """Fit a model and store it. `dogbone train TASK --help` lists the task's options."""
+    from app.cli import fitting
+
+    fitting.train(task, context.args)
+
+
+@app.command(
+    context_settings=_TASK_OPTIONS, options_metavar="", short_help="Answer a request with no server."
+)
+def predict(
+    context: typer.Context, task: Annotated[str, typer.Argument(metavar="TASK MODEL [FILE]", help=_TASK_HELP)]
+) -> None:
+    """Answer a request with no server. `dogbone predict TASK [MODEL] --help` lists its fields."""
+    from app.cli import predicting
+
+    predicting.predict(task, context.args)
+
+
+@app.command()
+def models(
+    task: Annotated[str | None, typer.Argument(help=_TASK_HELP)] = None,
+    name: Annotated[str | None, typer.Argument(help="NAME or NAME@VERSION")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print what the HTTP route gives")] = False,
+) -> None:
+    """List the models, or show one model's card."""
+    from app.cli import cards
+
+    cards.show(task, name, as_json)
+
+
+def main() -> None:
+    try:
+        app()
+    except DogboneError as error:
+        sys.exit("\n".join(f"Error: {problem}" for problem in error.problems))
+    except OSError as error:
+        sys.exit(f"Error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
+    except MemoryError:
+        sys.exit("Error: there is too little free memory for this job")

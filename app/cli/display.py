@@ -1,0 +1,91 @@
+"""Tables and progress in the terminal."""
+
+import re
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import rich.progress
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from models.progress import Progress
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def _console(*, stderr: bool = False) -> Console:
+    """Users' text is printed as it is, never as markup. In a pipe no line is wrapped."""
+    stream = sys.stderr if stderr else sys.stdout
+    return Console(
+        file=stream, markup=False, emoji=False, highlight=False, width=None if stream.isatty() else 240
+    )
+
+
+def plain(value: Any) -> str:
+    """A cell cannot send escape codes to the terminal."""
+    return f"{value:.5g}" if isinstance(value, float) else _CONTROL.sub(" ", str(value))
+
+
+def say(text: str, *, stderr: bool = False) -> None:
+    _console(stderr=stderr).print(plain(text), soft_wrap=True)
+
+
+def table(title: str, columns: Mapping[str, Sequence[Any]], caption: str = "") -> None:
+    drawn = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for header, cells in columns.items():
+        numeric = all(isinstance(cell, int | float) or cell == "" for cell in cells)
+        drawn.add_column(plain(header), justify="right" if numeric else "left", overflow="fold")
+    for row in zip(*columns.values(), strict=True):
+        drawn.add_row(*map(plain, row))
+    if title:
+        say(title)
+    _console().print(drawn)
+    if caption:
+        say(caption + "\n")
+
+
+@contextmanager
+def progress() -> Iterator[Progress]:
+    """Bars on a terminal; elsewhere a line when a stage begins and at each further quarter."""
+    console = _console(stderr=True)
+    bars = rich.progress.Progress(
+        rich.progress.TextColumn("{task.description}", markup=False),
+        rich.progress.BarColumn(),
+        rich.progress.TaskProgressColumn(),
+        rich.progress.TimeElapsedColumn(),
+        console=console,
+        disable=not console.is_terminal,
+    )
+    stages: dict[str, rich.progress.TaskID] = {}
+    quarters: dict[str, int] = {}
+
+    def report(stage: str, done: int, total: int) -> None:
+        if stage not in stages:
+            stages[stage] = bars.add_task(plain(stage))
+        bars.update(stages[stage], completed=done, total=total)
+        quarter = 4 * done // max(total, 1)
+        if bars.disable and quarters.get(stage) != quarter:
+            quarters[stage] = quarter
+            say(f"{stage}: {done}/{total}", stderr=True)
+
+    with bars:
+        yield report
+
+
+def notes(reading: Mapping[str, Mapping[str, Any]], warnings: Sequence[str]) -> None:
+    """What was assumed in reading each file, and any warnings, on standard error."""
+    for file_name, assumed in reading.items():
+        say(f"Read {file_name}:", stderr=True)
+        for name, fact in assumed.items():
+            say(f"  {name}: {_sentence(fact)}", stderr=True)
+    for warning in warnings:
+        say(f"Warning: {warning}", stderr=True)
+
+
+def _sentence(fact: Any) -> str:
+    if isinstance(fact, Mapping):
+        return ", ".join(f"{name} = {_sentence(value)}" for name, value in fact.items())
+    return "; ".join(map(_sentence, fact)) if isinstance(fact, list) else plain(fact)

@@ -1,0 +1,191 @@
+"""The OpenAPI document: FastAPI's own routes, and one path for each operation that a task declares."""
+
+from typing import Any, Literal
+
+from fastapi import FastAPI
+from fastapi.openapi.utils import get_openapi
+from pydantic import BaseModel
+
+from app import problems, tensors
+from app.access import OPEN_PATHS
+from app.encoding import MEDIA_TYPES, OutputOptions
+from app.routes import inference, operations
+from app.service import Service
+from models.operation import Operation, Task
+from models.tables.fields import LARGEST, Field
+from models.tables.source import ReadOptions
+
+Schema = dict[str, Any]
+_TYPES = {"number": "number", "flag": "boolean", "choice": "string", "text": "string"}
+_FILE = {"type": "string", "format": "binary"}
+_TEXT = {"type": "string"}
+
+
+class ModelLabel(BaseModel):
+    name: str
+    version: int
+    data: Literal["measured", "simulated"]
+
+
+class _Components:
+    """Gathers the schemas that others refer to."""
+
+    def __init__(self, schemas: Schema) -> None:
+        self._schemas = schemas
+
+    def schema(self, model: type[BaseModel]) -> Schema:
+        # Two tasks may each have a class of one name, so what a class refers to is filed under it.
+        prefix = f"{model.__name__}."
+        schema = model.model_json_schema(ref_template=f"#/components/schemas/{prefix}{{model}}")
+        self._schemas |= {prefix + name: inner for name, inner in schema.pop("$defs", {}).items()}
+        return schema
+
+    def reference(self, model: type[BaseModel]) -> Schema:
+        schema = self.schema(model)
+        self._schemas[model.__name__] = schema
+        return {"$ref": f"#/components/schemas/{model.__name__}"}
+
+
+def document(app: FastAPI, service: Service) -> Schema:
+    tags = [{"name": task.name, "description": task.summary} for task in service.tasks]
+    whole = get_openapi(
+        title=app.title, version=app.version, description=app.description, routes=app.routes, tags=tags
+    )
+    schemas = whole["components"]["schemas"]
+    for unused in ("HTTPValidationError", "ValidationError"):
+        schemas.pop(unused, None)
+    components = _Components(schemas)
+    declared = {
+        operations.path(task, operation): {
+            method.lower(): _operation(task, operation, method, components)
+            for method in operations.methods(operation)
+        }
+        for task in service.tasks
+        for operation in task.operations
+    }
+    infer = {
+        "schema": components.reference(tensors.InferenceRequest),
+        "example": inference.example(service.tasks[0]),
+    }
+    for path, item in whole["paths"].items():
+        if path.endswith("/infer"):
+            item["post"]["requestBody"] = {"content": {"application/json": infer}}
+            item["post"]["responses"]["200"]["content"]["application/octet-stream"] = {"schema": _FILE}
+    whole["paths"] = declared | whole["paths"]
+    _add_refusals(whole, components, needs_key=service.settings.api_key is not None)
+    return whole
+
+
+def _add_refusals(whole: Schema, components: _Components, needs_key: bool) -> None:
+    problem = {problems.MEDIA_TYPE: {"schema": components.reference(problems.ProblemDetails)}}
+    error = {"application/json": {"schema": {"type": "object", "properties": {"error": _TEXT}}}}
+    for path, item in whole["paths"].items():
+        for described in item.values():
+            content = error if path.startswith("/v2") else problem
+            described["responses"].pop("422", None)
+            described["responses"]["4XX"] = {"description": "Refused; the body says why", "content": content}
+            described["responses"]["503"] = {
+                "description": "Busy, or the model is unusable",
+                "content": content,
+            }
+            if needs_key and path not in OPEN_PATHS:
+                described["security"] = [{"bearer": []}, {"key": []}]
+    if needs_key:
+        whole["components"]["securitySchemes"] = {
+            "bearer": {"type": "http", "scheme": "bearer"},
+            "key": {"type": "apiKey", "in": "header", "name": "X-API-Key"},
+        }
+
+
+def _operation(task: Task, operation: Operation, method: str, components: _Components) -> Schema:
+    options = components.schema(operation.options)
+    in_query = components.schema(OutputOptions)["properties"]
+    if "extrapolate" in options["properties"]:
+        in_query["extrapolate"] = options["properties"]["extrapolate"]
+    parameters = [_parameter(name, schema) for name, schema in in_query.items()]
+    if operation.needs_model:
+        model = {"type": "string", "description": "NAME for its newest version, or NAME@VERSION"}
+        parameters.insert(0, _parameter("model", model, task.shipped) | {"in": "path", "required": True})
+    described = {
+        "tags": [task.name],
+        "operationId": f"{task.name}_{operation.name}{'_one' if method == 'GET' else ''}",
+        "summary": operation.summary + (", for one row in the query string" if method == "GET" else ""),
+        "description": operation.description,
+        "parameters": parameters,
+        "responses": {"200": {"description": "The answer", "content": _answer(operation, components)}},
+    }
+    if method == "POST":
+        return described | {"requestBody": {"content": _request(operation, options, components)}}
+    for field in operation.inputs:
+        example = operation.example.get(field.name)
+        parameters.append(
+            _parameter(field.name, _cell(field), example[0] if isinstance(example, list) else example)
+        )
+    return described
+
+
+def _parameter(name: str, schema: Schema, example: Any = None) -> Schema:
+    description = schema.get("description", "")
+    parameter = {"name": name, "in": "query", "description": description, "schema": _never_null(schema)}
+    return parameter if example is None else parameter | {"example": example}
+
+
+def _never_null(schema: Schema) -> Schema:
+    """A query string or a form cannot say null, and Swagger UI draws a plain type better."""
+    kinds = [kind for kind in schema.get("anyOf", ()) if kind != {"type": "null"}]
+    rest = {key: value for key, value in schema.items() if key != "anyOf" and value is not None}
+    return rest | (kinds[0] if len(kinds) == 1 else {"anyOf": kinds} if kinds else {})
+
+
+def _cell(field: Field) -> Schema:
+    schema: Schema = {"type": _TYPES[field.kind], "description": field.description}
+    if field.unit:
+        schema |= {"description": f"{field.description} ({field.unit})", "x-unit": field.unit}
+    if field.choices:
+        schema["enum"] = list(field.choices)
+    if field.minimum > -LARGEST:
+        schema["minimum"] = field.minimum
+    if field.maximum < LARGEST:
+        schema["maximum"] = field.maximum
+    return schema
+
+
+def _request(operation: Operation, options: Schema, components: _Components) -> Schema:
+    cells = {field.name: _cell(field) for field in operation.inputs}
+    columns = {name: {"anyOf": [{"type": "array", "items": cell}, cell]} for name, cell in cells.items()}
+    body = options | {"properties": columns | options["properties"]}
+    if operation.inputs:
+        rows = {"title": "Rows", "type": "array", "items": {"type": "object", "properties": cells}}
+        body = {"anyOf": [body | {"title": "Columns", "additionalProperties": True}, rows]}
+    content: Schema = {"application/json": {"schema": body, "example": operation.example}}
+    if operation.uploads:
+        files = {name: _FILE | {"description": text} for name, text in operation.uploads.items()}
+        fields = options["properties"] | components.schema(ReadOptions)["properties"] | cells
+        # Swagger UI would fill a field that has no example with a made-up value.
+        blank = {
+            name: _TEXT | {"description": field.get("description", ""), "example": ""}
+            for name, field in fields.items()
+        }
+        content["multipart/form-data"] = {"schema": {"type": "object", "properties": files | blank}}
+        content["application/octet-stream"] = {"schema": _FILE}
+    return content
+
+
+def _answer(operation: Operation, components: _Components) -> Schema:
+    columns = {field.name: {"type": "array", "items": _cell(field)} for field in operation.outputs}
+    keys: Schema = (
+        {operation.table_key: {"type": "object", "properties": columns}} if operation.table_key else columns
+    )
+    keys["warnings"] = {"type": "array", "items": _TEXT}
+    if operation.details:
+        keys |= components.schema(operation.details)["properties"]
+    if operation.needs_model:
+        keys["model"] = components.reference(ModelLabel)
+    if operation.uploads:
+        keys["reading"] = {"type": "object", "description": "What was assumed in reading the file"}
+    return {
+        MEDIA_TYPES["json"]: {"schema": {"type": "object", "properties": keys}},
+        MEDIA_TYPES["csv"]: {"schema": _TEXT},
+        MEDIA_TYPES["xlsx"]: {"schema": _FILE},
+        "text/plain": {"schema": _TEXT},
+    }

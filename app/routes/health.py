@@ -1,0 +1,38 @@
+"""Probes and metrics."""
+
+import prometheus_client
+from fastapi import FastAPI
+from fastapi.responses import PlainTextResponse
+from pydantic import BaseModel
+
+from app import observability, problems
+from app.service import Service
+
+
+class Status(BaseModel):
+    status: str
+
+
+def require_ready(service: Service) -> None:
+    if not service.ready:
+        raise problems.busy("still loading models and compiling")
+
+
+def add_routes(app: FastAPI, service: Service) -> None:
+    @app.get("/health", tags=["service"])
+    async def health() -> Status:
+        """The process is up."""
+        return Status(status="ok")
+
+    @app.get("/ready", tags=["service"])
+    async def ready() -> Status:
+        """The shipped models are loaded and compiled code is warm; 503 until then."""
+        require_ready(service)
+        return Status(status="ready")
+
+    @app.get("/metrics", tags=["service"], response_class=PlainTextResponse)
+    def metrics() -> PlainTextResponse:
+        """Prometheus metrics, summed over all workers."""
+        return PlainTextResponse(
+            observability.metrics_text(), media_type=prometheus_client.CONTENT_TYPE_PLAIN_0_0_4
+        )

@@ -1,0 +1,61 @@
+"""What one server process holds: the catalog, the dispatcher, and whether compiled code is warm."""
+
+import asyncio
+from contextlib import suppress
+
+from starlette.responses import Response
+from starlette.types import Receive, Scope
+
+from app import encoding, exchange
+from app.dispatch import Dispatcher
+from app.exchange import Handler, Head, Target
+from app.observability import MODEL_KEY
+from app.settings import Settings
+from models.catalog import Catalog, Loaded, NotLoadedError
+from models.errors import DogboneError
+from models.limits import Limits
+from models.operation import Operation, Task
+from models.tasks import TASK_NAMES, get_task
+
+
+class Service:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.tasks = [get_task(name) for name in TASK_NAMES]
+        self.catalog = Catalog(settings.model_dir)
+        self.dispatcher = Dispatcher(settings)
+        self.ready = False
+
+    def warm_up(self) -> None:
+        """Answer each operation's example, so that no request waits for the compiler."""
+        for task in self.tasks:
+            for operation in task.operations:
+                with suppress(DogboneError):  # A broken model is reported when it is loaded.
+                    loaded = self.catalog.get(task, task.shipped)[0] if operation.needs_model else None
+                    body = encoding.to_json({**operation.example, **operation.warm_up})
+                    exchange.handle(Target(task.name, operation, loaded), Head(b"", {}), body, Limits())
+        self.ready = True
+
+    async def load(self, task: Task, reference: str) -> tuple[Loaded, list[str]]:
+        try:
+            return self.catalog.get(task, reference, wait=False)
+        except NotLoadedError:
+            return await asyncio.to_thread(self.catalog.get, task, reference)
+
+    async def respond(
+        self,
+        handler: Handler,
+        task: Task,
+        operation: Operation,
+        reference: str,
+        scope: Scope,
+        receive: Receive,
+    ) -> Response:
+        target = Target(task.name, operation)
+        if operation.needs_model:
+            loaded, faults = await self.load(task, reference)
+            target = Target(task.name, operation, loaded, faults)
+            scope[MODEL_KEY] = f"{task.name}/{loaded.name}", loaded.version
+        head = Head(scope["query_string"], dict(scope["headers"]))
+        reply = await self.dispatcher.run(handler, target, head, receive, self.ready)
+        return Response(reply.body, 200, reply.headers, reply.media_type)

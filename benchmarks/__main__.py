@@ -1,0 +1,32 @@
+"""`python -m benchmarks [NAME...]` prints the table of docs/performance.md."""
+
+import os
+import platform
+import subprocess
+import sys
+from importlib import import_module
+
+NAMES = ("serving", "forests", "files", "strain", "design", "fatigue", "repair")
+
+
+def print_rows(name: str) -> None:
+    for result in import_module(f"benchmarks.{name}").measure():
+        print(f"| {result.job} | {result.measured} | {result.target} | {'yes' if result.met else '**no**'} |")
+
+
+def main(names: list[str]) -> None:
+    if unknown := set(names) - set(NAMES):
+        sys.exit(f"Unknown benchmark {', '.join(unknown)}; there are: {', '.join(NAMES)}")
+    print(
+        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n"
+    )
+    print("| Job | Measured | Target | Met |\n|---|---|---|---|", flush=True)
+    # A process for each, so that one's thread pools and memory do not weigh on the next.
+    code = "import sys; from benchmarks.__main__ import print_rows; print_rows(sys.argv[1])"
+    failed = [name for name in names if subprocess.run([sys.executable, "-c", code, name]).returncode]
+    if failed:
+        sys.exit(f"Failed: {', '.join(failed)}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or list(NAMES))
