@@ -12,7 +12,7 @@ MUTATION_INDEX = 20
 def crossed(mothers: Floats, fathers: Floats, chance: float, random: np.random.Generator) -> Floats:
     """Two children a pair by simulated binary crossover (Deb and Agrawal, Complex Systems 9 (1995) 115).
 
-    A crossed pair mixes each gene with a chance of one half; the sign of β decides which child gets which end.
+    A crossed pair mixes half of its genes; the sign of β decides which child gets which end.
     """
     mixed = np.flatnonzero((random.random(mothers.shape) < 0.5) & (random.random((len(mothers), 1)) < chance))
     u = random.random(len(mixed))

@@ -1,0 +1,155 @@
+"""Scores trials against the targets, counting the model's uncertainty against them."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from models.alloy.design.probability import LEVELS
+from models.alloy.design.request import DesignOptions
+from models.alloy.design.space import Space
+from models.alloy.model import AlloyModel
+from models.arrays import Flags, Floats, Ints
+from models.errors import InputError
+
+LEAST_TOLERANCE = {"tys_mpa": 10.0, "uts_mpa": 10.0, "elongation_pct": 1.0}
+
+# Merits are in standard errors of the prediction.
+# A margin past this one earns nothing: the calibration says little of the tails, and it would cost solute.
+SAFE_MARGIN = 2.0
+# What a recipe must gain to justify one more element, a wt% of solute, or an unusual process number.
+PRICE_OF_ELEMENT = 0.1
+PRICE_OF_WT_PCT = 0.01
+PRICE_OF_UNUSUAL = 0.2
+# Keeps a trial that just meets a target ahead of a plainer one that just misses it.
+REWARD_FOR_MEETING = 0.5
+# The merit of thrift, from the dearest recipe to the cheapest.
+THRIFT_RANGE = 10.0
+
+
+@dataclass(frozen=True)
+class Scored:
+    trials: Floats
+    merits: Floats
+    """Higher is better. A column for each target, then one for thrift if that is an objective."""
+    met: Flags
+    """For each merit, whether the prediction meets it; true where there is no bound to meet."""
+    violation: Floats
+
+    def __len__(self) -> int:
+        return len(self.trials)
+
+    def take(self, rows: Ints | Flags) -> "Scored":
+        return Scored(self.trials[rows], self.merits[rows], self.met[rows], self.violation[rows])
+
+    @classmethod
+    def joined(cls, parts: list[Self]) -> Self:
+        return cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in cls.__match_args__))
+
+
+class Goals:
+    def __init__(self, model: AlloyModel, space: Space, options: DesignOptions) -> None:
+        self.model, self.space = model, space
+        given = options.targets.given()
+        for name in given:
+            if name not in model.targets:
+                raise InputError(f"this model predicts only {', '.join(model.targets)}", f"targets.{name}")
+        self.names = tuple(given)
+        self.low, self.high = np.array(
+            [target.band(LEAST_TOLERANCE[name]) for name, target in given.items()]
+        ).T
+        self._refuse_yield_above_strength()
+        self.prices = _prices(model.base, space, options)
+        self._thrift = self._thrift_weights(options)
+        maximised = [target.maximize for target in given.values()]
+        self.unbounded = np.array(maximised + [True] * (self._thrift is not None))
+        """Which merits have no bound to meet."""
+        scores = [model.scores[model.targets.index(name)] for name in self.names]
+        self._error_per_scale = np.array(
+            [np.ptp(np.interp([0.05, 0.95], LEVELS, row)) / 3.29 for row in scores]
+        )
+        sample = space.decode(space.random_genes(200, np.random.default_rng(0)))
+        self._usual_error = np.median(self._predict(space.inputs(sample))[1], axis=0)
+        self._optional = np.array([variable.optional for variable in space.variables]) * PRICE_OF_ELEMENT
+        self._plainest, self._price_of_distance = _plainest(space)
+
+    def score(self, trials: Floats) -> Scored:
+        inputs = self.space.inputs(trials)
+        value, error = self._predict(inputs)
+        margin = np.minimum(value - self.low, self.high - value)
+        met = margin >= 0
+        # A miss is measured in the usual error. In its own, the least known alloys would seem nearest.
+        bounded = np.minimum(margin / np.where(met, error, self._usual_error), SAFE_MARGIN)
+        merits = np.where(self.unbounded[: len(self.names)], (value - error) / self._usual_error, bounded)
+        merits -= self._extravagance(trials)[:, None]
+        if self._thrift is not None:
+            saved = self.space.amounts(self.space.highest - trials) @ self._thrift
+            merits, met = np.column_stack((merits, saved)), np.column_stack((met, np.ones(len(met), bool)))
+        return Scored(trials, merits, met, self.model.violation(inputs))
+
+    def objectives(self, scored: Scored) -> Floats:
+        """Merits mapped onto 0 (best) to 1, stretched around each bound so that the front crowds there."""
+        merits = scored.merits + REWARD_FOR_MEETING * (scored.met & ~self.unbounded)
+        softness = np.where(self.unbounded, THRIFT_RANGE, SAFE_MARGIN)
+        return 0.5 - np.arctan(merits / softness) / np.pi  # type: ignore[no-any-return]
+
+    def plainer(self, trial: Floats) -> Floats:
+        """The trials that differ from this one by an element less, or by one typical process number."""
+        resettable = (self._optional > 0) | [variable.kind == "number" for variable in self.space.variables]
+        changes = np.eye(len(trial), dtype=bool)[resettable & (trial != self._plainest)]
+        return np.where(changes, self._plainest, trial)
+
+    def cost(self, trials: Floats) -> Floats:
+        """Of the elements in a kg of alloy."""
+        assert self.prices is not None
+        return self.prices[0] + self.space.amounts(trials) @ (self.prices[1:] - self.prices[0]) / 100  # type: ignore[no-any-return]
+
+    def _predict(self, inputs: Floats) -> tuple[Floats, Floats]:
+        estimate = self.model.estimate(inputs, self.names)
+        return estimate.value, np.maximum(estimate.scale * self._error_per_scale, 1e-9)
+
+    def _extravagance(self, trials: Floats) -> Floats:
+        return (trials > 0) @ self._optional + np.abs(trials - self._plainest) @ self._price_of_distance  # type: ignore[no-any-return]
+
+    def _thrift_weights(self, options: DesignOptions) -> Floats | None:
+        if options.minimize is None:
+            return None
+        weights = np.ones(len(self.space.elements))
+        if options.minimize == "cost":
+            if self.prices is None:
+                raise InputError("is required to minimize cost: the price of a kg of each element", "prices")
+            weights = self.prices[1:] - self.prices[0]
+        extent = np.abs(weights) @ self.space.amounts(self.space.highest - self.space.lowest)
+        return THRIFT_RANGE * weights / (extent or 1)  # type: ignore[no-any-return]
+
+    def _refuse_yield_above_strength(self) -> None:
+        if self.names[:2] == ("tys_mpa", "uts_mpa") and self.low[0] > self.high[1]:
+            raise InputError(
+                f"ask for a yield strength of {self.low[0]:g} MPa or more and a tensile strength of "
+                f"{self.high[1]:g} MPa or less, but yield strength never exceeds tensile strength",
+                "targets",
+            )
+
+
+def _plainest(space: Space) -> tuple[Floats, Floats]:
+    """The trial that needs no justifying, and the price of each unit away from it."""
+    plainest, prices = space.lowest.copy(), np.zeros(len(space.variables))
+    for index, variable in enumerate(space.variables):
+        if variable.kind == "element":
+            prices[index] = PRICE_OF_WT_PCT
+        elif variable.kind == "number" and len(variable.levels) > 1:
+            plainest[index], prices[index] = variable.typical, PRICE_OF_UNUSUAL / np.ptp(variable.levels)
+    return plainest, prices
+
+
+def _prices(base: str, space: Space, options: DesignOptions) -> Floats | None:
+    """The base metal's, then each element's."""
+    if options.prices is None:
+        return None
+    names = [element.name for element in space.elements]
+    missing = [name for name in names if name not in options.prices]
+    if missing:
+        raise InputError(
+            f"needs a price for every element in the search; missing: {', '.join(missing)}", "prices"
+        )
+    return np.array([options.prices.get(base, 0.0), *(options.prices[name] for name in names)])

@@ -1,0 +1,126 @@
+"""The design operation: from a request to its answer."""
+
+from typing import Any
+
+import numpy as np
+import pydantic
+
+from models.alloy.design.candidates import COST, PROBABILITY, TOTAL, candidates
+from models.alloy.design.goals import Goals, Scored
+from models.alloy.design.nsga2 import Settings
+from models.alloy.design.request import DesignOptions
+from models.alloy.design.scope import space_of
+from models.alloy.design.search import Search, search
+from models.alloy.design.shortlist import shortlist
+from models.alloy.model import AlloyModel
+from models.alloy.vocabulary import ALLOY, OUTPUTS, PROCESS
+from models.answer import Answer
+from models.errors import DomainError, Problem
+from models.operation import Operation
+from models.prediction import IN_DOMAIN
+from models.tables.source import Source
+
+
+class Convergence(pydantic.BaseModel):
+    generation: list[int]
+    hypervolume: list[float] = pydantic.Field(description="Of each generation; objectives run from 0 to 1")
+    spacing: float = pydantic.Field(description="Schott's spacing of the last generation's front")
+    evaluations: int = pydantic.Field(description="How many different recipes the search tried")
+
+
+class Searched(pydantic.BaseModel):
+    targets: dict[str, dict[str, float]] = pydantic.Field(description="The bounds that count as met")
+    ranges: dict[str, list[float]] = pydantic.Field(description="The lowest and highest value of each number")
+
+
+class Details(pydantic.BaseModel):
+    reached: bool = pydantic.Field(description="Whether the candidates' predicted values meet every target")
+    convergence: Convergence
+    search: Searched
+
+
+def design(model: AlloyModel, options: DesignOptions, source: Source) -> Answer:
+    source.limits.check(
+        "design_evaluations", options.population * options.generations, "population × generations"
+    )
+    warnings: list[str] = []
+    goals = Goals(model, space_of(model, options, warnings), options)
+    settings = Settings(options.population, options.generations, options.crossover, options.mutation)
+    found = search(goals, settings, options.seed, source.progress)
+    inside = _inside_domain(goals, found.trials)
+    picks = shortlist(goals, inside, options.candidates)
+    answer = candidates(goals, picks)
+    reached = bool(picks.met.all())
+    if not reached:
+        warnings.append(_shortfall(goals, inside))
+    if len(picks) < options.candidates:
+        meet = " and meet the targets" if reached else ""
+        warnings.append(
+            f"Found only {len(picks)} of {options.candidates} candidates that differ usefully{meet}."
+        )
+    answer.details |= {"reached": reached, "convergence": _convergence(found), "search": _searched(goals)}
+    answer.warnings = warnings + answer.warnings
+    return answer
+
+
+def _inside_domain(goals: Goals, trials: Scored) -> Scored:
+    if trials.violation.min() == 0:
+        return trials.take(trials.violation == 0)
+    nearest = goals.space.inputs(trials.trials[[trials.violation.argmin()]])
+    raise DomainError.of(
+        Problem(
+            f"the search found no recipe inside the domain; in the nearest, {rule.describe(0)}", rule.field
+        )
+        for rule in goals.model.answer(nearest).outside
+        if rule.rows[0]
+    )
+
+
+def _shortfall(goals: Goals, inside: Scored) -> str:
+    never = [name for name, met in zip(goals.names, inside.met.any(axis=0), strict=False) if not met]
+    cause = (
+        f"No recipe found meets {' or '.join(never)}"
+        if never
+        else "Each target was met, but never all at once"
+    )
+    return f"{cause}. The candidates are the nearest trade-offs."
+
+
+def _convergence(found: Search) -> dict[str, Any]:
+    return {
+        "generation": np.arange(1, len(found.hypervolume) + 1),
+        "hypervolume": found.hypervolume,
+        "spacing": found.spacing,
+        "evaluations": found.evaluations,
+    }
+
+
+def _searched(goals: Goals) -> dict[str, Any]:
+    targets = {
+        name: {key: round(end, 9) for key, end in (("at_least", low), ("at_most", high)) if np.isfinite(end)}
+        for name, low, high in zip(goals.names, goals.low.tolist(), goals.high.tolist(), strict=True)
+    }
+    ranges = {each.name: each.levels[[0, -1]] for each in goals.space.variables if each.kind != "choice"}
+    return {"targets": targets, "ranges": ranges}
+
+
+DESIGN = Operation(
+    "design",
+    "Find alloys for target properties",
+    "Searches composition and process with NSGA-II. Candidates lie inside the model's domain, are rounded "
+    "to what can be weighed and set, and stand in order of their chance of meeting the targets. "
+    "Besides the columns listed, they have one for each element and further input; `predict` takes the table.",
+    design,
+    DesignOptions,
+    {
+        "targets": {"uts_mpa": {"at_least": 340}, "elongation_pct": {"at_least": 8}},
+        "elements": {"Gd": [0, 14], "Y": [0, 7], "Zn": [0, 2.5], "Zr": 0.4},
+        "process": {"route": "extruded", "aged": False, "extrusion_temperature_c": [350, 450]},
+        "max_total_wt_pct": 18,
+        "candidates": 5,
+    },
+    (ALLOY, *PROCESS, TOTAL, COST, *OUTPUTS, PROBABILITY, IN_DOMAIN),
+    Details,
+    table_key="candidates",
+    warm_up={"population": 20, "generations": 3, "candidates": 2},
+)

@@ -1,0 +1,71 @@
+"""Runs NSGA-II on a design problem and keeps what it finds."""
+
+from dataclasses import dataclass
+
+import moocore
+import numpy as np
+
+from models.alloy.design.goals import Goals, Scored
+from models.alloy.design.indicators import hypervolume, spacing
+from models.alloy.design.nsga2 import Settings, evolve
+from models.arrays import Floats
+from models.progress import Progress, silent
+
+# Candidates are drawn from all trials, not just the last generation's, which are much alike.
+# A long search keeps the better half whenever it has this many.
+MOST_KEPT = 100_000
+
+
+@dataclass(frozen=True)
+class Search:
+    trials: Scored
+    front: Floats
+    """The objectives of the last generation's front."""
+    hypervolume: Floats
+    evaluations: int
+
+    @property
+    def spacing(self) -> float:
+        return spacing(self.front)
+
+
+def search(goals: Goals, settings: Settings, seed: int, progress: Progress = silent) -> Search:
+    random = np.random.default_rng(seed)
+    archive = _Archive(goals)
+    volumes = []
+    first = _first_genes(goals, settings.population, random)
+    for population in evolve(first, goals.space.decode, archive.evaluate, settings, random):
+        volumes.append(hypervolume(population.objectives[population.violation == 0]))
+        progress("Searching", len(volumes), settings.generations)
+    return Search(Scored.joined(archive.parts), population.front(), np.array(volumes), archive.evaluations)
+
+
+def _first_genes(goals: Goals, population: int, random: np.random.Generator) -> Floats:
+    """Up to half are a lab's own alloys: chance alone seldom hits the domain of a model of many elements."""
+    measured = random.permutation(goals.model.measured)[: population // 2]
+    return np.concatenate(
+        (goals.space.genes_near(measured), goals.space.random_genes(2 * population, random))
+    )
+
+
+class _Archive:
+    def __init__(self, goals: Goals) -> None:
+        self._goals = goals
+        self._kept = 0
+        self.parts: list[Scored] = []
+        self.evaluations = 0
+
+    def evaluate(self, trials: Floats) -> tuple[Floats, Floats]:
+        scored = self._goals.score(trials)
+        self.evaluations += len(trials)
+        self._kept += len(trials)
+        self.parts.append(scored)
+        if self._kept > MOST_KEPT:
+            self._thin()
+        return self._goals.objectives(scored), scored.violation
+
+    def _thin(self) -> None:
+        kept = Scored.joined(self.parts)
+        fronts = moocore.pareto_rank(-kept.merits)
+        self._kept = MOST_KEPT // 2
+        self.parts = [kept.take(np.lexsort((fronts, ~kept.met.all(axis=1), kept.violation))[: self._kept])]

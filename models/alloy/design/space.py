@@ -1,0 +1,98 @@
+"""The recipes that a search may try, and how genes stand for them.
+
+A trial is a row with one value for each variable.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from models.arrays import Floats
+
+# An element that may be left out is absent over this share of its gene's range.
+ABSENT_SHARE = 0.25
+# Sums of decimal amounts miss a cap by a rounding error.
+SUM_SLACK_WT_PCT = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    name: str
+    kind: Literal["element", "number", "choice"]
+    column: int
+    """Where it stands among the model's inputs."""
+    levels: Floats
+    """Every value that it may take, ascending."""
+    typical: float = 0.0
+    """For a number: the level nearest the middle of the training data."""
+
+    @property
+    def optional(self) -> bool:
+        return self.kind == "element" and self.levels[0] == 0 and len(self.levels) > 1
+
+    @property
+    def slots(self) -> Floats:
+        """The value of each equal part of the gene's range."""
+        zeros = int(len(self.levels) * ABSENT_SHARE / (1 - ABSENT_SHARE)) if self.optional else 0
+        return np.concatenate((np.zeros(zeros), self.levels))
+
+
+class Space:
+    def __init__(self, variables: Sequence[Variable], blank: Floats, max_total_wt_pct: float) -> None:
+        """`variables` has the elements first; `blank` is a row of model inputs with nothing set."""
+        self.variables = tuple(variables)
+        self.elements = tuple(variable for variable in variables if variable.kind == "element")
+        self.lowest = np.array([variable.levels[0] for variable in variables])
+        self.highest = np.array([variable.levels[-1] for variable in variables])
+        self.max_total_wt_pct = max_total_wt_pct
+        self._blank = blank
+        self._columns = np.array([variable.column for variable in variables])
+        slots = [variable.slots for variable in variables]
+        self._slots = np.concatenate(slots)
+        self._counts = np.array([len(part) for part in slots])
+        self._starts = np.cumsum(self._counts) - self._counts
+
+    def amounts(self, trials: Floats) -> Floats:
+        return trials[..., : len(self.elements)]
+
+    def decode(self, genes: Floats) -> Floats:
+        """Trials that are rounded, inside their ranges and under the cap, whatever the genes."""
+        trials = self._slots[(genes * (self._counts - 1e-9)).astype(np.int64) + self._starts]
+        if self.amounts(self.highest).sum() > self.max_total_wt_pct:
+            self._dilute(self.amounts(trials))
+        return trials
+
+    def _dilute(self, amounts: Floats) -> None:
+        """Scales back what lies above each element's minimum until the cap holds, rounding down."""
+        totals = amounts @ np.ones(len(self.elements))
+        over = np.flatnonzero(totals > self.max_total_wt_pct + SUM_SLACK_WT_PCT)
+        least = self.amounts(self.lowest)
+        share = max(self.max_total_wt_pct - least.sum(), 0) / (totals[over] - least.sum())
+        diluted = least[:, None] + (amounts[over] - least).T * share
+        for element, wanted in zip(self.elements, diluted, strict=True):
+            wanted[:] = element.levels[element.levels.searchsorted(wanted + 1e-12, "right") - 1]
+        amounts[over] = diluted.T
+
+    def inputs(self, trials: Floats) -> Floats:
+        """The rows that the model takes."""
+        rows = np.repeat(self._blank[None], len(trials), axis=0)
+        rows[:, self._columns] = trials
+        return rows
+
+    def random_genes(self, count: int, random: np.random.Generator) -> Floats:
+        """Real alloys have few elements, so each row leaves out its own random share of them."""
+        genes = random.random((count, len(self.variables)))
+        optional = np.array([variable.optional for variable in self.variables])
+        left_out = optional & (random.random(genes.shape) < random.random((count, 1)))
+        return np.where(left_out, genes * ABSENT_SHARE, genes)
+
+    def genes_near(self, inputs: Floats) -> Floats:
+        """The genes of trials beside these rows of model inputs."""
+        genes = np.empty((len(inputs), len(self.variables)))
+        for gene, variable in zip(genes.T, self.variables, strict=True):
+            slots = variable.slots
+            values = np.nan_to_num(inputs[:, variable.column], nan=variable.typical)
+            gene[:] = (np.searchsorted((slots[1:] + slots[:-1]) / 2, values) + 0.5) / len(slots)
+        return genes

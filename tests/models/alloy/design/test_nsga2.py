@@ -1,0 +1,97 @@
+import numpy as np
+import pytest
+from pymoo.algorithms.moo.nsga2 import NSGA2
+from pymoo.indicators.spacing import SpacingIndicator
+from pymoo.operators.survival.rank_and_crowding.metrics import calc_crowding_distance
+from pymoo.optimize import minimize
+from pymoo.problems import get_problem
+
+from models.alloy.design.indicators import hypervolume, spacing
+from models.alloy.design.nsga2 import Population, Settings, crowding_distance, evolve, fittest
+from models.alloy.design.variation import CROSSOVER_INDEX, MUTATION_INDEX, crossed, mutated
+
+
+def last_generation(problem, generations, seed=0):
+    def evaluate(x):
+        objectives, constraints = problem.evaluate(x, return_values_of=["F", "G"])
+        return objectives, np.maximum(constraints, 0).sum(axis=1)
+
+    def decode(genes):
+        return problem.xl + genes * (problem.xu - problem.xl)
+
+    random = np.random.default_rng(seed)
+    settings = Settings(100, generations, 0.9, 1 / problem.n_var)
+    return list(evolve(random.random((100, problem.n_var)), decode, evaluate, settings, random))[-1]
+
+
+@pytest.mark.parametrize("name", ["zdt1", "zdt2", "zdt3"])
+def test_zdt_front_is_as_good_as_pymoos_and_near_the_exact_one(name):
+    problem = get_problem(name)
+    ours = hypervolume(last_generation(problem, 150).front(), 1.1)
+    assert ours >= 0.99 * hypervolume(minimize(problem, NSGA2(100), ("n_gen", 150), seed=0).F, 1.1)
+    assert ours >= 0.98 * hypervolume(problem.pareto_front(), 1.1)
+
+
+def test_constrained_front_lies_on_the_boundary():
+    # TNK's front is part of x² + y² = 1 + 0.1 cos(16 atan(x/y)); the objectives are x and y.
+    last = last_generation(get_problem("tnk"), 150)
+    x, y = last.front().T
+    assert not last.violation.any()
+    assert len(x) > 50
+    assert np.abs(x**2 + y**2 - 1 - 0.1 * np.cos(16 * np.arctan2(x, y))).max() < 0.05
+
+
+def test_no_trial_is_evaluated_twice_and_a_small_space_is_exhausted():
+    tried = []
+
+    def evaluate(trials):
+        tried.extend(map(tuple, trials))
+        return trials, np.zeros(len(trials))
+
+    random = np.random.default_rng(0)
+    generations = list(
+        evolve(random.random((8, 2)), lambda g: (g * 3).round(), evaluate, Settings(20, 60, 0.9, 0.5), random)
+    )
+    assert len(generations) == 60
+    assert len(tried) == len(set(tried)) == 16
+
+
+def test_survivors_stand_by_feasibility_then_front_then_crowding():
+    objectives = np.array([[0, 0], [0, 0], [5, 5], [1, 3.9], [0.9, 4], [2, 2], [4, 1]], float)
+    population = Population(np.arange(7.0)[:, None], objectives, np.array([2, 1, 0, 0, 0, 0, 0.0]))
+    assert fittest(population, 7).genes.ravel().tolist() == [4, 6, 5, 3, 2, 1, 0]
+
+
+def test_crowding_distance_is_pymoos_within_each_front():
+    objectives = np.random.default_rng(1).random((60, 3))
+    fronts = np.arange(60) % 4
+    ours = crowding_distance(objectives, fronts)
+    for front in range(4):  # pymoo takes the mean over the objectives where Deb takes the sum.
+        assert ours[fronts == front] == pytest.approx(3 * calc_crowding_distance(objectives[fronts == front]))
+
+
+def test_crossover_keeps_the_mean_and_spreads_as_published():
+    mothers, fathers = np.full((20_000, 2), 0.45), np.full((20_000, 2), 0.55)
+    daughters, sons = np.split(crossed(mothers, fathers, 0.8, np.random.default_rng(0)), 2)
+    mixed = daughters != 0.45
+    assert daughters + sons == pytest.approx(1)
+    assert mixed.mean() == pytest.approx(0.8 / 2, abs=0.01)
+    # P(β ≤ b) = b^(η+1) / 2 for b ≤ 1.
+    beta = np.abs(daughters - sons)[mixed] / 0.1
+    assert (beta <= 0.95).mean() == pytest.approx(0.95 ** (CROSSOVER_INDEX + 1) / 2, abs=0.01)
+
+
+def test_mutation_steps_as_published():
+    steps = mutated(np.full((50_000, 2), 0.5), 0.3, np.random.default_rng(0)) - 0.5
+    assert (steps != 0).mean() == pytest.approx(0.3, abs=0.01)
+    # The density (η+1)(1 − |δ|)^η / 2 has mean 0 and a mean |δ| of 1/(η+2).
+    assert steps.mean() == pytest.approx(0, abs=1e-3)
+    assert np.abs(steps[steps != 0]).mean() == pytest.approx(1 / (MUTATION_INDEX + 2), rel=0.03)
+
+
+def test_indicators():
+    assert hypervolume(np.array([[0.2, 0.6], [0.5, 0.1]])) == pytest.approx(0.8 * 0.4 + 0.5 * 0.5)
+    assert hypervolume(np.array([[0.3], [0.4]])) == pytest.approx(0.7)
+    assert hypervolume(np.empty((0, 2))) == spacing(np.ones((1, 2))) == 0
+    front = np.random.default_rng(0).random((30, 3))  # Schott divides by n − 1, pymoo by n.
+    assert spacing(front) == pytest.approx(SpacingIndicator()(front) * np.sqrt(30 / 29))
