@@ -35,7 +35,7 @@ from models.predictors import (
     linear,
     vote,
 )
-from models.predictors.trees import LEAF
+from models.predictors.traversal import LEAF
 
 
 def export(estimator: Any) -> Predictor:

@@ -5,19 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from models.arrays import Floats
+from models.compiled import compiled
 from models.predictors import checks
-from models.predictors.base import Predictor
+from models.predictors.base import CHUNK_ROWS, Predictor
 
-_ACTIVATIONS = {
-    "identity": lambda z: z,
-    "relu": lambda z: np.maximum(z, 0),
-    "tanh": np.tanh,
-    "logistic": lambda z: 0.5 + 0.5 * np.tanh(0.5 * z),
-}
+_ACTIVATIONS = ("identity", "relu", "tanh", "logistic")
 
 
 class Network(Predictor):
-    """Each layer is z @ weights[inputs, outputs] + biases, with `activation` between layers and one output."""
+    """Each layer is z @ weights[inputs, outputs] + biases, with `activation` between layers. One output."""
 
     kind = "network"
     stored = ("weights", "biases", "activation")
@@ -34,13 +30,49 @@ class Network(Predictor):
         )
         self.activation = checks.choice("activation", activation, _ACTIVATIONS)
         self.feature_count = widths[0]
+        self._floor = 0.0 if activation == "relu" else -np.inf
+        self._tanh = activation in ("tanh", "logistic")
+        layers = list(zip(self.weights, self.biases, strict=True))
+        if activation == "logistic":
+            layers = _logistic_as_tanh(layers)
+        self._hidden = layers[:-1]
+        self._output_weights, self._output_bias = layers[-1][0].ravel(), layers[-1][1].item()
 
     def _add(self, x: Floats, weight: float, y: Floats) -> None:
-        for weights, biases in zip(self.weights[:-1], self.biases[:-1], strict=True):
-            x = _ACTIVATIONS[self.activation](x @ weights + biases)
-        y += weight * (x @ self.weights[-1] + self.biases[-1])[:, 0]
+        if len(x) > CHUNK_ROWS:
+            return self._add_in_chunks(x, weight, y)
+        for weights, biases in self._hidden:
+            with np.errstate(all="ignore"):  # Overflow shows in the answer, as with every predictor.
+                x = x.dot(weights)
+            _shift(x, biases, self._floor)
+            if self._tanh:
+                np.tanh(x, x)
+        return _add_output(x, self._output_weights, self._output_bias, weight, y)
 
 
 def linear(coefficients: Floats, intercept: float) -> Network:
     """y = x · coefficients + intercept."""
     return Network([np.reshape(coefficients, (-1, 1))], [np.full(1, intercept, np.float64)], "identity")
+
+
+def _logistic_as_tanh(layers: list[tuple[Floats, Floats]]) -> list[tuple[Floats, Floats]]:
+    """The same network for tanh, which numpy vectorises: logistic(z) = (1 + tanh(z/2)) / 2."""
+    layers = layers[:1] + [(weights / 2, biases + weights.sum(axis=0) / 2) for weights, biases in layers[1:]]
+    return [(weights / 2, biases / 2) for weights, biases in layers[:-1]] + layers[-1:]
+
+
+@compiled()
+def _shift(z: Floats, biases: Floats, floor: float) -> None:
+    for row in range(len(z)):
+        for unit in range(len(biases)):
+            value = z[row, unit] + biases[unit]
+            z[row, unit] = floor if value < floor else value
+
+
+@compiled(fastmath=True)
+def _add_output(z: Floats, weights: Floats, bias: float, weight: float, y: Floats) -> None:
+    for row in range(len(z)):
+        total = bias
+        for unit in range(len(weights)):
+            total += z[row, unit] * weights[unit]
+        y[row] += weight * total

@@ -7,9 +7,8 @@ import numpy as np
 from models.arrays import Floats, Ints
 from models.compiled import compiled
 from models.predictors import checks
-from models.predictors.base import Predictor
+from models.predictors.base import CHUNK_ROWS, Predictor
 
-_CHUNK_VALUES = 1 << 16
 _MAX_POWER = 64
 
 
@@ -20,9 +19,10 @@ class _Transformed(Predictor):
     def _transform(self, x: Floats) -> Floats: ...
 
     def _add(self, x: Floats, weight: float, y: Floats) -> None:
-        rows = max(256, _CHUNK_VALUES // self.inner.feature_count)
-        for start in range(0, len(x), rows):
-            self.inner._add(self._transform(x[start : start + rows]), weight, y[start : start + rows])
+        if len(x) > CHUNK_ROWS:
+            self._add_in_chunks(x, weight, y)
+        else:
+            self.inner._add(self._transform(x), weight, y)
 
 
 class Scaled(_Transformed):
@@ -64,7 +64,7 @@ class Polynomial(_Transformed):
 
 @compiled()
 def _scale(x: Floats, steps: Floats) -> Floats:
-    z = np.empty_like(x)
+    z = np.empty(x.shape)
     for row in range(len(x)):
         for j in range(x.shape[1]):
             z[row, j] = (x[row, j] - steps[0, j]) / steps[1, j] * steps[2, j] + steps[3, j]

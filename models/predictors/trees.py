@@ -1,13 +1,14 @@
 """Sums of decision trees: forests, boosting, or a single tree."""
 
+from collections.abc import Sequence
+from functools import cached_property
+
 import numpy as np
 
 from models.arrays import Array, Floats
-from models.compiled import compiled
 from models.predictors import checks
 from models.predictors.base import Predictor
-
-LEAF = -1
+from models.predictors.traversal import LEAF, add_leaves, lay_out
 
 
 class Trees(Predictor):
@@ -42,38 +43,40 @@ class Trees(Predictor):
         self.values = checks.array("values", values, (len(splits) - len(thresholds),), np.float32)
         self.scale = checks.number("scale", scale)
         self.offset = checks.number("offset", offset)
-        self._roots = np.cumsum(self.sizes) - self.sizes
-        before = np.cumsum(splits) - splits
-        self._children = np.repeat(self._roots - 2 * before[self._roots], self.sizes) + 2 * before + 1
-        if (2 * np.add.reduceat(splits, self._roots) + 1 != sizes).any() or (
-            self._children <= np.arange(len(splits))
-        )[splits].any():
+        # A tree is whole where its leaves first outnumber its splits.
+        whole = np.maximum.accumulate(np.cumsum(np.where(splits, -1, 1)))
+        if (np.searchsorted(whole, np.arange(len(sizes)) + 1) + 1 != np.cumsum(sizes)).any():
             raise ValueError("the nodes do not form trees")
-        self._numbers = np.empty(len(splits))
-        self._numbers[splits] = thresholds
-        self._numbers[~splits] = values
+
+    @cached_property
+    def _forest(self) -> "Forest":
+        return Forest([(self, 1.0)])
 
     def _add(self, x: Floats, weight: float, y: Floats) -> None:
-        single = self.thresholds.itemsize == 4
-        _walk(x, single, self._roots, self.features, self._children, self._numbers, weight * self.scale, y)
-        y += weight * self.offset
+        self._forest._add(x, weight, y)
 
 
-@compiled()
-def _walk(
-    x: Floats,
-    single: bool,
-    roots: Array,
-    features: Array,
-    children: Array,
-    numbers: Floats,
-    w: float,
-    y: Floats,
-) -> None:
-    for root in roots:
-        for row in range(len(x)):
-            node = root
-            while features[node] != LEAF:
-                value = x[row, features[node]]
-                node = children[node] + ((np.float32(value) if single else value) > numbers[node])
-            y[row] += w * numbers[node]
+class Forest:
+    """A weighted sum of `Trees` with one type of threshold, walked in one pass."""
+
+    def __init__(self, terms: Sequence[tuple[Trees, float]]):
+        sizes, features, thresholds, values = (
+            np.concatenate([getattr(trees, name) for trees, _ in terms])
+            for name in ("sizes", "features", "thresholds", "values")
+        )
+        self._edges = None
+        if thresholds.dtype == np.float64:  # The walk compares float32, which holds a rank exactly.
+            self._edges, ranks = np.unique(thresholds, return_inverse=True)
+            checks.count("the number of distinct thresholds", len(self._edges), 0, 1 << 24)
+            thresholds = ranks.astype(np.float32)
+        self._nodes = lay_out(terms[0][0].feature_count, sizes, features, thresholds, values)
+        self._roots = self._nodes[np.cumsum(sizes) - sizes]
+        self._scales = np.concatenate(
+            [np.full(len(trees.sizes), share * trees.scale) for trees, share in terms]
+        )
+        self._offset = sum(share * trees.offset for trees, share in terms)
+
+    def _add(self, x: Floats, weight: float, y: Floats) -> None:
+        if self._edges is not None:
+            x = self._edges.searchsorted(x).astype(np.float64)
+        add_leaves(self._nodes, self._roots, self._scales, self._offset, x, weight, y)

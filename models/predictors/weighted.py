@@ -1,12 +1,14 @@
 """Predictors added together."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 
 from models.arrays import Floats
 from models.predictors import checks
 from models.predictors.base import Predictor
+from models.predictors.trees import Forest, Trees
 
 
 class WeightedSum(Predictor):
@@ -25,13 +27,37 @@ class WeightedSum(Predictor):
                 "a weighted sum needs members that take the same features, and a weight for each"
             )
         self.feature_count = widths.pop()
-        self._terms = [term for term in zip(self.members, self.weights, strict=True) if term[1]]
+
+    def _flattened(self, weight: float) -> Iterator[tuple[Predictor | None, float]]:
+        """The terms, with sums inside sums opened. None stands for the constant 1."""
+        yield None, weight * self.offset
+        for member, share in zip(self.members, self.weights, strict=True):
+            if isinstance(member, WeightedSum):
+                yield from member._flattened(weight * share)
+            elif weight * share:
+                yield member, weight * share
+
+    @cached_property
+    def _plan(self) -> tuple[list[tuple[Predictor | Forest, float]], float]:
+        """The terms with their trees merged, and the constant."""
+        terms: list[tuple[Predictor | Forest, float]] = []
+        forests: dict[int, list[tuple[Trees, float]]] = {}
+        constant = 0.0
+        for member, share in self._flattened(1.0):
+            if member is None:
+                constant += share
+            elif isinstance(member, Trees):
+                forests.setdefault(member.thresholds.itemsize, []).append((member, share))
+            else:
+                terms.append((member, share))
+        return terms + [(Forest(trees), 1.0) for trees in forests.values()], constant
 
     def _add(self, x: Floats, weight: float, y: Floats) -> None:
-        for member, share in self._terms:
+        terms, constant = self._plan
+        for member, share in terms:
             member._add(x, weight * share, y)
-        if self.offset:
-            y += weight * self.offset
+        if constant:
+            y += weight * constant
 
 
 def vote(members: Sequence[Predictor], weights: Sequence[float] | Floats) -> WeightedSum:

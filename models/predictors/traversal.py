@@ -1,0 +1,109 @@
+"""Trees laid out for speed, and the loop that walks them. None of this is stored.
+
+A node is 64 bits: from the top, its first child, the complement of its threshold's key, and the column of the
+feature that it tests. A key is a float32 as an unsigned integer of the same order. Adding a feature's key to
+the node therefore carries into the child exactly when the feature is above the threshold, and a step takes
+no branch. A leaf is its own child, holds its value where a threshold would be, and tests column 0, which is
+always zero.
+"""
+
+import numpy as np
+
+from models.arrays import Array, Floats
+from models.compiled import compiled
+
+LEAF = -1
+_LANES = 128
+"""Walks under way at once: enough to hide the wait for memory, few enough to stay in the first cache."""
+_STEPS = 3
+"""Steps between two looks at which walks have ended."""
+
+
+def lay_out(feature_count: int, sizes: Array, features: Array, thresholds: Array, values: Array) -> Array:
+    """The nodes of trees that are given as `Trees` stores them, with float32 thresholds."""
+    column_bits = feature_count.bit_length()
+    if len(features) > 1 << (32 - column_bits):
+        raise ValueError(f"{len(features):,} nodes are too many for trees on {feature_count} features")
+    return _nodes(column_bits, sizes, features, thresholds, values.view(np.uint32))
+
+
+@compiled()
+def _key(value: np.float32) -> np.uint64:
+    bits = np.float32(value + np.float32(0)).view(np.uint32)  # Adding zero turns −0 into +0.
+    return np.uint64(bits ^ (0xFFFFFFFF if bits >> 31 else 0x80000000))
+
+
+@compiled()
+def _nodes(column_bits: int, sizes: Array, features: Array, thresholds: Array, value_bits: Array) -> Array:
+    nodes = np.empty(len(features), np.uint64)
+    root = splits = 0
+    for size in sizes:
+        child = root + 1
+        for node in range(root, root + size):
+            if features[node] == LEAF:
+                upper = node << 32 | np.int64(value_bits[node - splits])
+            else:
+                upper = child << 32 | 0xFFFFFFFF - np.int64(_key(thresholds[splits]))
+                child += 2
+                splits += 1
+            nodes[node] = upper << column_bits | features[node] + 1
+        root += size
+    return nodes
+
+
+@compiled()
+def _descend(nodes: Array, column_bits: int, keys: Array, starts: Array, at: Array, live: Array) -> None:
+    """Move each walk `at` a node down to its leaf. Its row's keys begin at `starts`."""
+    column = np.uint64((1 << column_bits) - 1)
+    child_shift = np.uint64(32 + column_bits)
+    for lane in range(len(at)):
+        live[lane] = lane
+    count = np.uint64(len(at))
+    while count:
+        unfinished = np.uint64(0)
+        for index in range(count):
+            lane = live[index]
+            node, start = at[lane], starts[lane]
+            for _ in range(_STEPS):
+                node = nodes[(node + keys[start + (node & column)]) >> child_shift]
+            at[lane] = node
+            live[unfinished] = lane
+            unfinished += np.uint64(node & column != 0)
+        count = unfinished
+
+
+@compiled()
+def add_leaves(
+    nodes: Array, roots: Array, scales: Floats, offset: float, x: Floats, weight: float, y: Floats
+) -> None:
+    """y += weight · (offset + Σ scales[tree] · leaf). Many rows share a tree; one row takes many at once."""
+    width = x.shape[1] + 1
+    column_bits = 1
+    while width > 1 << column_bits:
+        column_bits += 1
+    keys = np.zeros(min(len(x), _LANES) * width, np.uint64)
+    starts, at, live = np.empty(_LANES, np.uint64), np.empty(_LANES, np.uint64), np.empty(_LANES, np.uint64)
+    sums = np.empty(_LANES)
+    for first_row in range(0, len(x), _LANES):
+        rows = min(_LANES, len(x) - first_row)
+        for row in range(rows):
+            sums[row] = offset
+            for feature in range(x.shape[1]):
+                key = _key(np.float32(x[first_row + row, feature]))
+                keys[row * width + feature + 1] = key << np.uint64(column_bits)
+            for lane in range(row, _LANES, rows):
+                starts[lane] = row * width
+        for first_tree in range(0, len(roots), _LANES // rows):
+            trees = min(_LANES // rows, len(roots) - first_tree)
+            for tree in range(trees):
+                root = roots[first_tree + tree]
+                for row in range(rows):
+                    at[np.uint64(tree * rows + row)] = root
+            _descend(nodes, column_bits, keys, starts, at[: trees * rows], live)
+            for tree in range(trees):
+                scale = scales[first_tree + tree]
+                for row in range(rows):
+                    leaf = np.uint32(at[np.uint64(tree * rows + row)] >> np.uint64(column_bits))
+                    sums[row] += scale * np.uint32(leaf).view(np.float32)
+        for row in range(rows):
+            y[first_row + row] += weight * sums[row]

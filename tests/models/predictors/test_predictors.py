@@ -1,0 +1,97 @@
+"""The compiled loops against plain numpy, where scikit-learn is no judge."""
+
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from models.predictors import KernelSum, Neighbours, Network, Trees, WeightedSum, linear, vote
+
+
+def stump(threshold, dtype=np.float32):
+    """0 up to the threshold, 1 above it."""
+    sizes, features = np.array([3], np.int32), np.array([0, -1, -1], np.int16)
+    return Trees(1, sizes, features, np.array([threshold], dtype), np.array([0, 1], np.float32), 1, 0)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("threshold", [-3e38, -1.0, -1e-45, -0.0, 0.0, 1e-45, 0.1, 3e38])
+def test_a_split_compares_as_its_type_does(threshold, dtype):
+    x = np.array([-1e308, -3e38, -1, -1e-45, -1e-300, -0.0, 0, 1e-300, 1e-45, 0.1, 0.1 + 1e-12, 3e38, 1e308])
+    with np.errstate(over="ignore"):
+        expected = x.astype(dtype) > dtype(threshold)
+    np.testing.assert_array_equal(stump(threshold, dtype).predict(x[:, None]), expected)
+
+
+@pytest.mark.parametrize("feature_count", [1, 2, 3, 4, 255, 256, 32767])
+def test_a_tree_as_deep_as_it_has_splits_counts_the_thresholds_passed(feature_count):
+    depth = 200
+    features = np.array([feature_count - 1, -1] * depth + [-1], np.int16)
+    steps = np.arange(depth + 1, dtype=np.float32)
+    ladder = Trees(feature_count, np.array([len(features)], np.int32), features, steps[:-1], steps, 1, 0)
+    x = np.random.default_rng(0).uniform(-1, depth, (140, feature_count))
+    np.testing.assert_array_equal(ladder.predict(x), np.ceil(x[:, -1]))
+
+
+def test_more_nodes_than_the_walk_can_number_are_refused():
+    count = 2**17 + 1
+    leaves = np.full(count, -1, np.int16), np.empty(0, np.float32), np.ones(count, np.float32)
+    with pytest.raises(ValueError, match="too many"):
+        Trees(32767, np.ones(count, np.int32), *leaves, 1, 0).predict(np.zeros((1, 32767)))
+
+
+def test_sums_inside_sums_keep_their_weights_and_offsets():
+    inner = WeightedSum([stump(0), stump(1, np.float64), linear(np.array([1.0]), 2)], [2, 3, 5], 7)
+    outer = vote([inner, stump(-1), inner], [1, 2, 5])
+    x = np.linspace(-2, 2, 33)
+    expected = (6 * (2 * (x > 0) + 3 * (x > 1) + 5 * (x + 2) + 7) + 2 * (x > -1)) / 8
+    assert outer.predict(x[:, None]) == pytest.approx(expected, rel=1e-14)
+
+
+def test_the_vectorised_exponential_is_exact_to_rounding():
+    x = np.append(np.linspace(0, 30, 20_001), [1e10, 1e200, 1e308])
+    bell = KernelSum("rbf", np.zeros((67, 1)), np.full(67, 1 / 67), gamma=1)
+    expected = np.exp(-(np.minimum(x, 100) ** 2))
+    np.testing.assert_allclose(bell.predict(x[:, None]), expected, rtol=0, atol=2e-15)
+
+
+@pytest.mark.parametrize("function", ["rbf", "matern12", "matern32", "matern52"])
+def test_far_from_every_point_a_radial_kernel_gives_its_offset(function):
+    predictor = KernelSum(function, np.eye(70, 3), np.ones(70), gamma=2, offset=4)
+    assert predictor.predict([[1e4, 0, 0], [1e308, -1e308, 0]]).tolist() == [4, 4]
+
+
+@pytest.mark.parametrize("weighting", ["uniform", "distance"])
+@pytest.mark.parametrize(("size", "features", "count"), [(1, 1, 1), (40, 2, 40), (3000, 3, 7), (500, 9, 70)])
+def test_neighbours_on_a_grid_break_ties_by_row(size, features, count, weighting):
+    rng = np.random.default_rng(size)
+    points, values = rng.integers(0, 9, (size, features)).astype(float), rng.normal(size=size)
+    x = rng.integers(-2, 20, (200, features)) / 2
+    distances = np.linalg.norm(x[:, None] - points, axis=2)
+    nearest = distances.argsort(axis=1, kind="stable")[:, :count]
+    shares = np.maximum(np.take_along_axis(distances, nearest, 1), 1e-100) ** -(weighting == "distance")
+    expected = np.average(values[nearest], axis=1, weights=shares)
+    assert Neighbours(points, values, count, weighting).predict(x) == pytest.approx(expected, abs=1e-12)
+
+
+def test_threads_share_a_predictor_from_its_first_call():
+    rng = np.random.default_rng(0)
+    points, values = rng.normal(size=(300, 1)), rng.normal(size=300)
+    network = Network([points.T, points], [values, values[:1]], "tanh")
+    members = [
+        stump(0),
+        network,
+        KernelSum("rbf", points, values, 1),
+        Neighbours(points, values, 3, "uniform"),
+    ]
+    shared, batches = vote(members, [1, 2, 3, 4]), rng.normal(size=(16, 700, 1))
+    with ThreadPoolExecutor(4) as pool:
+        together = list(pool.map(shared.predict, batches))
+    np.testing.assert_allclose(together, [shared.predict(batch) for batch in batches], rtol=1e-12)
+
+
+def test_predictors_do_not_import_scikit_learn():
+    check = "import sys, models.predictors; sys.exit('sklearn' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
