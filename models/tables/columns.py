@@ -1,17 +1,22 @@
 """Cells from JSON or a query string -> the column of one field."""
 
 import math
+import re
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence, Set
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from models.arrays import Array, Floats
-from models.errors import InputError, Problem, suggestion
+from models.errors import MAX_PROBLEMS, InputError, Problem, suggestion
 from models.tables.fields import Field
 
-_TRUTH = {"true": 1.0, "yes": 1.0, "1": 1.0, "1.0": 1.0, "false": 0.0, "no": 0.0, "0": 0.0, "0.0": 0.0}
+_TRUTH = {
+    **dict.fromkeys(("true", "yes", "y", "1", "1.0", "wahr", "ja"), 1.0),
+    **dict.fromkeys(("false", "no", "n", "0", "0.0", "falsch", "nein"), 0.0),
+}
 
 
 def numbers(cells: Sequence[Any], name: str) -> Floats:
@@ -47,17 +52,27 @@ def _words(cells: Sequence[Any], field: Field) -> Array:
     except TypeError:
         row = next(row for row, cell in enumerate(cells, 1) if isinstance(cell, list | dict))
         raise InputError("must be a single value, not a list or an object", field.name, row) from None
-    try:
-        meaning = {cell: _word(cell, field) for cell in distinct}
-    except KeyError as unknown:
-        cell = unknown.args[0]
-        known = field.choices or ("true", "false")
-        message = f"must be one of {', '.join(known)}, got {cell!r:.60}; {suggestion(str(cell), known)}"
-        raise InputError(message, field.name, cells.index(cell) + 1) from None
-    return np.array([meaning[cell] for cell in cells], float if field.kind == "flag" else object)
+    values, unknown = words(cells, distinct, field)
+    if unknown:
+        row = next(row for row, cell in enumerate(cells) if cell in unknown)
+        raise InputError(unknown_word(cells[row], field), field.name, row + 1)
+    return values
 
 
-def _word(cell: Any, field: Field) -> str | float:
+def words(cells: Sequence[Any], distinct: Set[Any], field: Field) -> tuple[Array, set[Any]]:
+    """The column of a flag, choice or text, and the cells that mean nothing, which it leaves blank."""
+    meaning = {cell: _word(cell, field) for cell in distinct}
+    unknown = {cell for cell, word in meaning.items() if word is None}
+    meaning.update(dict.fromkeys(unknown, _word("", field)))
+    return np.array([meaning[cell] for cell in cells], float if field.kind == "flag" else object), unknown
+
+
+def unknown_word(cell: Any, field: Field) -> str:
+    known = field.choices or ("true", "false")
+    return f"must be one of {', '.join(known)}, got {cell!r:.60}; {suggestion(str(cell), known)}"
+
+
+def _word(cell: Any, field: Field) -> str | float | None:
     text = "" if cell is None or cell != cell else str(cell).strip()
     if field.kind == "text":
         return text
@@ -65,9 +80,7 @@ def _word(cell: Any, field: Field) -> str | float:
         return math.nan if field.kind == "flag" else ""
     word = field.spellings.get(text.lower(), text).lower()
     known = _TRUTH if field.kind == "flag" else {choice.lower(): choice for choice in field.choices}
-    if word not in known:
-        raise KeyError(cell)
-    return known[word]
+    return known.get(word, known.get(re.sub(r"[\s-]+", "_", word)))
 
 
 def column(cells: Sequence[Any], field: Field) -> Array:
@@ -84,30 +97,31 @@ def extent(values: Floats) -> tuple[float, float]:
 
 def check(values: Array, field: Field) -> None:
     """Refuse blanks in a required field, and what is physically impossible."""
-    if field.kind in ("choice", "text"):
-        blank = values == "" if field.required else np.zeros(0, bool)
-    else:
+    if field.kind in ("number", "flag"):
         least, greatest = extent(values)
         if field.minimum <= least and greatest <= field.maximum and (least > 0 or not field.positive):
             return
-        _check_bounds(values, field)
-        blank = np.isnan(values) & field.required
-    if blank.any():
-        raise InputError.of(
-            Problem("is required, but is empty, null or NaN", field.name, int(row) + 1)
-            for row in np.flatnonzero(blank)
-        )
+    if found := list(islice(problems(values, field), MAX_PROBLEMS)):
+        raise InputError.of(found)
 
 
-def _check_bounds(values: Floats, field: Field) -> None:
+def problems(values: Array, field: Field) -> Iterator[Problem]:
+    is_text = field.kind in ("choice", "text")
+    if not is_text:
+        yield from _out_of_bounds(values, field)
+    if field.required:
+        for row in np.flatnonzero(values == "" if is_text else np.isnan(values)):
+            yield Problem("is required, but is empty, null or NaN", field.name, int(row) + 1)
+
+
+def _out_of_bounds(values: Floats, field: Field) -> Iterator[Problem]:
+    reported = np.zeros(len(values), bool)
     for broken, rule in (
         (np.isinf(values), "finite"),
         ((values <= 0) & field.positive, "above 0"),
         (values < field.minimum, f"at least {field.minimum:g} {field.unit}"),
         (values > field.maximum, f"at most {field.maximum:g} {field.unit}"),
     ):
-        if broken.any():
-            raise InputError.of(
-                Problem(f"must be {rule.rstrip()}, got {values[row]:g}", field.name, int(row) + 1)
-                for row in np.flatnonzero(broken)
-            )
+        for row in np.flatnonzero(broken & ~reported):
+            yield Problem(f"must be {rule.rstrip()}, got {values[row]:g}", field.name, int(row) + 1)
+        reported |= broken

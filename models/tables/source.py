@@ -1,30 +1,28 @@
 """The data that came with one call, be it JSON, a query string or files."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Annotated, Any
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 import numpy as np
-import pydantic
 
+from models.arrays import Array
 from models.errors import InputError, Problem, suggestion
 from models.limits import Limits
-from models.options import Listed, Options
 from models.progress import Progress, silent
-from models.tables import columns
+from models.tables import choice, columns
 from models.tables.fields import Field
+from models.tables.formats import blamed_on, format_of
+from models.tables.lab_file import LabFile, choose_sheet, signal_columns
+from models.tables.matching import Matcher, pins
+from models.tables.readers import numpy_files
+from models.tables.reading import Reading
+from models.tables.reading import ReadOptions as ReadOptions
+from models.tables.sheet import Sheet
+from models.tables.signals import TIME_FIELD, Signal
 from models.tables.table import Cells, Table
 
 MAIN_FILE = "file"
-
-
-class ReadOptions(Options):
-    """What settles an ambiguous file. Each field is a request field and a command-line option."""
-
-    column: Annotated[list[str], Listed] = pydantic.Field(
-        [], description="FIELD=HEADER: the column that holds a field, named with its unit, as force_kn=Load"
-    )
-    sheet: str | None = pydantic.Field(None, description="The sheet of a workbook")
 
 
 @dataclass(frozen=True)
@@ -45,34 +43,157 @@ class Source:
     """The call's other fields, to suggest for an unknown key."""
     reading: dict[str, Any] = field(default_factory=dict)
     """What was assumed while reading files; the answer reports it."""
+    warnings: list[str] = field(default_factory=list)
+    """What reading left out."""
+    _opened: dict[str, LabFile] = field(default_factory=dict, repr=False)
+    _vocabulary: list[Field] = field(default_factory=list, repr=False)
 
-    def table(self, fields: Sequence[Field], passed_over: Collection[str] = ()) -> Table:
-        """The checked columns of `fields`. Keys in `passed_over` are ignored, other unknown keys refused."""
-        if MAIN_FILE in self.files:
-            raise NotImplementedError
+    def table(
+        self,
+        fields: Sequence[Field],
+        passed_over: Collection[str] = (),
+        *,
+        file: str = MAIN_FILE,
+        carry: bool = True,
+        lenient: bool = False,
+    ) -> Table:
+        """The checked columns of `fields`. Keys in `passed_over` are ignored, other unknown keys refused.
+
+        `carry` fills `given` with a file's own columns. A `lenient` table notes a file's bad cells in `flaws`.
+        """
         by_name = {field.name: field for field in fields}
         values = {name: value for name, value in self.values.items() if name in by_name}
-        if len(values) < len(self.values):
+        if file != MAIN_FILE:
+            values = {}
+        elif len(values) < len(self.values):
             self._refuse_unknown(by_name, passed_over)
-        missing = [field for field in fields if field.required and field.name not in values]
-        if missing:
-            raise InputError.of(Problem(f"is required: {field.description}", field.name) for field in missing)
-        rows = _row_count(values)
-        self.limits.check("rows", rows)
-        table = Table(rows, {}, {})
+        if file in self.files:
+            table = self._file_table(file, fields, values, carry, lenient)
+        else:
+            missing = [field for field in fields if field.required and field.name not in values]
+            if missing:
+                raise InputError.of(
+                    Problem(f"is required: {each.description}", each.name) for each in missing
+                )
+            table = Table(_row_count(values), {}, {})
+            self.limits.check("rows", table.rows)
         for name, value in values.items():
-            is_list = isinstance(value, list)
-            read = columns.column(value if is_list else [value], by_name[name])
-            columns.check(read, by_name[name])
-            table.columns[name] = read if len(read) == rows else read.repeat(rows)
-            table.given[name] = _repeated(table.columns[name], by_name[name])
+            _add(table, by_name[name], value)
         return table
+
+    def found(self, fields: Sequence[Field], file: str = MAIN_FILE) -> set[str]:
+        """The names of the fields that were given, however doubtful their column or unit."""
+        names = {field.name for field in fields if file == MAIN_FILE and field.name in self.values}
+        if file in self.files:
+            matcher = self._open(file, fields).matcher
+            names.update(field.name for field in fields if matcher.has(field))
+        return names
+
+    def sheet(self, fields: Sequence[Field] = (), file: str = MAIN_FILE) -> Sheet:
+        """The file's table that holds `fields`. The first call on a file settles which that is."""
+        return self._open(file, fields).sheet
+
+    def signal(self, channels: Sequence[str] = (), file: str = MAIN_FILE) -> Signal:
+        """Channels go by header or by number from 1; by default, all columns of numbers but the time."""
+        pinned = pins(self.options.column)
+
+        def fit(sheet: Sheet) -> float:
+            try:
+                return bool(signal_columns(Matcher(sheet, pinned), channels)) and sheet.rows > 1
+            except InputError:
+                return 0
+
+        with blamed_on(file):
+            opened = self._open(file, [TIME_FIELD], fit, "samples")
+            self._refuse_unknown_pins()
+            return opened.signal(channels)
+
+    def arrays(self, file: str = MAIN_FILE) -> dict[str, Array] | None:
+        """The arrays of an npz; None for any other format."""
+        data = self.files[file].data
+        with blamed_on(file):
+            return numpy_files.arrays(data, self.limits) if format_of(data) == "npz" else None
+
+    def _open(
+        self,
+        file: str,
+        fields: Sequence[Field],
+        fit: Callable[[Sheet], float] | None = None,
+        length: Literal["rows", "samples"] = "rows",
+    ) -> LabFile:
+        self._vocabulary += fields
+        if file not in self._opened:
+            pinned = pins(self.options.column)
+            # The options that describe a layout are about the main file, if there is one.
+            options = self.options
+            if file != MAIN_FILE and MAIN_FILE in self.files:
+                options = ReadOptions(decimal=options.decimal)
+            reading = Reading(options, self.limits, length)
+            with blamed_on(file):
+                sheet = choose_sheet(
+                    self.files[file].data, reading, fields, pinned, fit or choice.fit_to(fields, pinned)
+                )
+            self._opened[file] = LabFile(sheet, pinned, self.warnings)
+            self.reading[file] = self._opened[file].report
+        return self._opened[file]
+
+    def _file_table(
+        self, file: str, fields: Sequence[Field], values: Collection[str], carry: bool, lenient: bool
+    ) -> Table:
+        opened = self._open(file, fields)
+        table = Table(opened.sheet.rows, {}, {})
+        with blamed_on(file):
+            self._refuse_unknown_pins()
+            for each in fields:
+                opened.add(table, _optional(each) if each.name in values else each, lenient)
+            if missing := [
+                each for each in fields if each.required and each.name not in (*table.columns, *values)
+            ]:
+                raise opened.missing(missing)
+            if carry:
+                table.given.update(
+                    (each.header, each.carried()) for each in opened.sheet.columns if not each.is_empty
+                )
+        return table
+
+    def _refuse_unknown_pins(self) -> None:
+        """Once every file is open, each `column` option must have found its field."""
+        if len(self._opened) == len(self.files):
+            for pin in pins(self.options.column):
+                if all(pin.unit_for(each) is None for each in self._vocabulary):
+                    hint = suggestion(pin.name, (each.name for each in self._vocabulary))
+                    raise InputError(
+                        f"{pin.name!r:.60} is not a field with one of its units; {hint}", "column"
+                    )
 
     def _refuse_unknown(self, known: Collection[str], passed_over: Collection[str]) -> None:
         unknown = [name for name in self.values if name not in known and name not in passed_over]
         if unknown:
             names = [*known, *self.option_names]
             raise InputError.of(Problem(f"unknown key; {suggestion(name, names)}", name) for name in unknown)
+
+
+def _optional(field: Field) -> Field:
+    return replace(field, required=False)
+
+
+def _add(table: Table, field: Field, value: Any) -> None:
+    values = columns.column(value if isinstance(value, list) else [value], field)
+    columns.check(values, field)
+    if len(values) != table.rows:
+        if len(values) != 1:
+            raise InputError(f"has {len(values)} rows, but the file has {table.rows}", field.name)
+        values = values.repeat(table.rows)
+    if field.name in table:
+        in_file = table[field.name]
+        differs = (in_file != values) & (in_file == in_file) & (in_file != "")
+        if differs.any():
+            message = (
+                f"is given, but differs from the file's column {table.headers[field.name]!r}; give only one"
+            )
+            raise InputError(message, field.name, int(differs.argmax()) + 1)
+    table.columns[field.name] = values
+    table.given[field.name] = _repeated(values, field)
 
 
 def _row_count(values: Mapping[str, Any]) -> int:

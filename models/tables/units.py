@@ -1,5 +1,7 @@
 """The units of each quantity. A small table for each keeps kn from being a knot and g a gram."""
 
+import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -21,12 +23,18 @@ class Quantity:
         return (values * self.factors[unit] + offset) / self.factors[to]
 
 
-FORCE = Quantity("force", {"N": 1, "kN": 1e3, "lbf": 4.4482216152605, "kip": 4448.2216152605})
+_POUND_FORCE_N = 4.4482216152605  # NIST SP 811, as are the other factors.
+FORCE = Quantity(
+    "force",
+    {"N": 1, "kN": 1e3, "daN": 10, "kgf": 9.80665, "lbf": _POUND_FORCE_N, "kip": 1e3 * _POUND_FORCE_N},
+)
 STRESS = Quantity(
     "stress",
     {
         "MPa": 1,
         "N/mm²": 1,
+        "kN/mm²": 1e3,
+        "kgf/mm²": 9.80665,
         "GPa": 1e3,
         "kPa": 1e-3,
         "Pa": 1e-6,
@@ -36,7 +44,68 @@ STRESS = Quantity(
 )
 STRAIN = Quantity("strain", {"%": 1, "mm/mm": 100, "in/in": 100, "m/m": 100, "mm/m": 0.1, "µm/m": 1e-4})
 LENGTH = Quantity("length", {"mm": 1, "µm": 1e-3, "cm": 10, "m": 1e3, "in": 25.4})
-TIME = Quantity("time", {"s": 1, "ms": 1e-3, "min": 60, "h": 3600})
+TIME = Quantity("time", {"s": 1, "ms": 1e-3, "µs": 1e-6, "min": 60, "h": 3600, "d": 86_400})
 FREQUENCY = Quantity("frequency", {"Hz": 1, "kHz": 1e3})
 TEMPERATURE = Quantity("temperature", {"°C": 1, "K": 1, "°F": 5 / 9}, {"K": -273.15, "°F": -32 * 5 / 9})
-ACCELERATION = Quantity("acceleration", {"m/s²": 1, "g": 9.80665, "mm/s²": 1e-3})
+ACCELERATION = Quantity("acceleration", {"m/s²": 1, "g": 9.80665, "mm/s²": 1e-3, "in/s²": 0.0254})
+QUANTITIES = (FORCE, STRESS, STRAIN, LENGTH, TIME, FREQUENCY, TEMPERATURE, ACCELERATION)
+
+SHARES = ("wt%", "at%", "ppm")
+"""Of an element in an alloy. Converting them takes the whole composition, so the alloy task does it."""
+PURE_NUMBER = "-"
+
+_OTHER_UNITS = (
+    "V", "mV", "mV/V", "A", "mA", "°", "rad", "Nm", "kNm", "J", "kg", "mm²", "mm/s", "mm/min", "m/s", "1/s",
+    "dpa", "HV", "counts", "cycles", "segments", "g²/Hz", "MPa²/Hz", "(m/s²)²/Hz",
+)  # fmt: skip
+_SPELLINGS = {
+    "%": "pct percent prozent",
+    "wt%": "wtpct wt weight% mass% masspct %wt gew% ma% masse% w/w% %w/w wtpercent",
+    "at%": "atpct at atom% atomic% %at mol%",
+    "ppm": "wtppm wppm ppmw",
+    "µm/m": "umm µe µε µstrain microstrain",
+    "µm": "micron microns",
+    "N/mm²": "npermm2",
+    "lbf": "lb lbs",
+    "kip": "kips",
+    "in": "inch inches",
+    "s": "sec secs second seconds sek sekunden",
+    "ms": "msec millis milliseconds",
+    "min": "mins minute minutes",
+    "h": "hr hrs hour hours std stunden",
+    "d": "day days",
+    "°C": "c degc celsius oc gradc",
+    "°F": "f degf fahrenheit",
+    "K": "kelvin",
+    "m/s²": "m/s/s m/sec2 ms-2 ms2 mps2",
+    "g": "gn",
+    "mm/s": "mms",
+    "mm/mm": "mmmm mmpermm",
+    "g²/Hz": "g2hz g2perhz",
+    "°": "deg degrees",
+    "counts": "count",
+    "cycles": "cycle zyklen",
+    PURE_NUMBER: "-- – — 1 / none unitless dimensionless",
+}
+
+
+def _folded(text: str) -> str:
+    text = unicodedata.normalize("NFKC", text.replace("º", "°")).casefold().replace("μ", "u")
+    return re.sub(r"[\s.,^*·_]", "", text)
+
+
+_KNOWN = {
+    _folded(spelling): unit
+    for unit in (*(unit for each in QUANTITIES for unit in each.factors), *SHARES, *_OTHER_UNITS, PURE_NUMBER)
+    for spelling in (unit, *_SPELLINGS.get(unit, "").split())
+}
+
+
+def known_unit(text: str) -> str:
+    """Our spelling of a unit, or "" if `text` is none that we know."""
+    return _KNOWN.get(_folded(text), "")
+
+
+def canonical(text: str) -> str:
+    """Our spelling of a unit (m/s² for m/s^2); an unknown one stays as it is."""
+    return known_unit(text) or text.strip()

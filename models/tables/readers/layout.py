@@ -1,0 +1,161 @@
+"""Splits a grid into its tables, joining the blocks that repeat one header."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+from models.arrays import Ints
+from models.errors import InputError
+from models.tables.readers.grid import Grid
+from models.tables.readers.head import Head, find_head, head_at, headless
+from models.tables.readers.numerals import BLANK, NUMBER, WORD
+
+_MOST_TABLES = 100
+_LONGEST_FOOTER = 200
+_SUMMARY = re.compile(
+    r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average|avg|mittelwert|median|min(imum)?|max(imum)?|count"
+    r"|sd|st\.? ?dev\.?|std\.?( ?dev\.?)?|standard deviation|standardabweichung):?",
+    re.IGNORECASE,
+)
+
+
+@dataclass(eq=False)
+class Block:
+    """One table of a grid."""
+
+    head: Head
+    parts: list[Ints] = field(default_factory=list)
+    """The rows of data under each repeat of the header."""
+    left_out: list[int] = field(default_factory=list)
+    """Rows among or below the data that are none: comments, totals, a footer."""
+
+
+def find_blocks(grid: Grid, header_row: int | None) -> list[Block]:
+    if header_row is not None:
+        return _blocks_from(grid, [_chosen_head(grid, header_row)])
+    heads: list[Head] = []
+    end = len(grid.kinds)
+    # Smaller tables may stand above the largest.
+    while (head := find_head(grid, 0, end)) and (not heads or _is_table(grid, head, end)):
+        heads.insert(0, head)
+        end = head.start
+    return _blocks_from(grid, heads) if heads else []
+
+
+def _chosen_head(grid: Grid, line: int) -> Head:
+    if line == 0:
+        return headless(grid, 0)
+    row = int(np.searchsorted(grid.lines, line))
+    if row == len(grid.lines) or grid.lines[row] != line or not grid.filled[row]:
+        raise InputError(f"line {line} is blank or past the end of the file", "header_row")
+    return head_at(grid, row)
+
+
+def _is_table(grid: Grid, head: Head, stop: int) -> bool:
+    """Rather than lines of metadata, which have a word before each number."""
+    rows = grid.between(head.first, stop)
+    if head.row is None or not len(rows) or grid.filled[head.row] < 2:
+        return False
+    kinds = grid.kinds[rows[0]]
+    named = np.count_nonzero((kinds != BLANK) & (grid.kinds[head.row] == BLANK)) <= 1
+    return bool(named and (grid.numbers[rows[0]] >= 2 or (NUMBER in kinds and WORD not in kinds)))
+
+
+def _blocks_from(grid: Grid, heads: list[Head]) -> list[Block]:
+    blocks: dict[tuple[tuple[str, ...], ...], Block] = {}
+    known = {head.names: head for head in reversed(heads)}
+    head: Head | None = heads[0]
+    while head is not None:
+        known.setdefault(head.names, head)
+        # A repeated header may leave out the units.
+        units = head.units if any(head.units) else known[head.names].units
+        block = blocks.setdefault((head.names, units), Block(head))
+        if len(blocks) > _MOST_TABLES:
+            raise InputError(f"holds more than {_MOST_TABLES} different tables")
+        following, comments = _next_head(grid, head, known)
+        rows = grid.between(head.first, len(grid.kinds) if following is None else following.start)
+        data = _without_footer(grid, head, rows, following is not None)
+        block.parts.append(np.setdiff1d(data, comments, assume_unique=True) if comments else data)
+        footer = rows[len(data) :].tolist()
+        block.left_out += {*comments, *(row for row in footer if following is None or _is_summary(grid, row))}
+        head = following
+    return list(blocks.values())
+
+
+def _next_head(grid: Grid, head: Head, known: dict[tuple[str, ...], Head]) -> tuple[Head | None, list[int]]:
+    """The next header beneath `head`, and the comment lines on the way to it."""
+    comments = []
+    suspects = grid.labels(head.numeric) if head.numeric.any() else _repeats(grid, head)
+    first = np.searchsorted(suspects, head.first)
+    for count, row in enumerate(suspects[first:]):
+        if count > 10_000 + len(comments):  # So many words: these are bad cells, and are reported as that.
+            break
+        cells = grid.row(row)
+        names = (cells[0].removeprefix("# "), *cells[1:])
+        if names in known:
+            return head_at(grid, int(row), numeric=known[names].numeric), comments
+        if _starts_another(grid, int(row), head, names):
+            return head_at(grid, int(row)), comments
+        if head.numeric[0] and re.match(r"# |//", cells[0]):
+            comments.append(int(row))
+    return None, comments
+
+
+def _repeats(grid: Grid, head: Head) -> Ints:
+    """The rows that may repeat the header of a table with no numbers."""
+    column = next((index for index, name in enumerate(head.names) if name), 0)
+    same: pl.Series = grid.cells.to_series(column).slice(head.first, 100_000) == head.names[column]
+    return same.arg_true().to_numpy().astype(np.int64) + head.first
+
+
+def _starts_another(grid: Grid, row: int, head: Head, names: tuple[str, ...]) -> bool:
+    """A row of bad cells must never pass for a header, so something has to set it apart."""
+    filled = [name for name in names if name]
+    if len(filled) < 2 or len(set(filled)) < len(filled) or row <= head.first:
+        return False
+    other = head_at(grid, row)
+    apart = not grid.numbers[row - 1] and not _is_data(grid, head, row - 1)
+    related = any(other.units) or not set(filled).isdisjoint(head.names)
+    return (apart or related) and _is_table(grid, other, len(grid.kinds))
+
+
+def _is_data(grid: Grid, head: Head, row: int) -> bool:
+    kinds = grid.kinds[row]
+    words, numbers = (np.count_nonzero(kinds[head.numeric] == kind) for kind in (WORD, NUMBER))
+    return bool(grid.filled[row] and (numbers > words or not words))
+
+
+def _first_cell(grid: Grid, row: int) -> str:
+    return next(filter(None, grid.row(row)))
+
+
+def _is_summary(grid: Grid, row: int) -> bool:
+    return bool(_SUMMARY.fullmatch(_first_cell(grid, row)))
+
+
+def _without_footer(grid: Grid, head: Head, rows: Ints, header_follows: bool) -> Ints:
+    keep = len(rows)
+    width = max(np.count_nonzero(head.numeric), sum(map(bool, head.names)))
+    for position in range(len(rows) - 1, max(0, len(rows) - _LONGEST_FOOTER), -1):
+        row = int(rows[position])
+        kinds = grid.kinds[row]
+        if WORD not in kinds:
+            break
+        apart = not grid.filled[row - 1]
+        remark = NUMBER not in kinds[head.numeric] and grid.filled[row] == 1 < width
+        foreign = not _is_data(grid, head, row)
+        narrow = grid.filled[row] < width or (kinds[0] == WORD and head.numeric[0])
+        titled = header_follows and ((foreign and narrow) or remark)
+        closing = ((foreign or remark) and apart and narrow) or (remark and (foreign or _is_remark(grid, row)))
+        if titled or closing or _is_summary(grid, row):
+            keep = position
+        elif not (foreign or remark):
+            break
+    return rows[:keep]
+
+
+def _is_remark(grid: Grid, row: int) -> bool:
+    """A sentence or a comment, rather than the name of a specimen with no results."""
+    return bool(re.match(r"[#*`]|//|\w+: |(\S+ ){3}|(?i:end|ende)\b", _first_cell(grid, row)))

@@ -1,0 +1,127 @@
+"""The tables of a grid, as sheets."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from models.arrays import Ints
+from models.errors import InputError
+from models.tables.readers.grid import Grid
+from models.tables.readers.head import Head, groups
+from models.tables.readers.layout import Block, find_blocks
+from models.tables.readers.numerals import NUMBER, Marks, TextColumn
+from models.tables.reading import DECIMAL_MARKS, ReadOptions
+from models.tables.sheet import Column, Sheet
+
+_TOP_ROWS = 100
+_METADATA_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Body:
+    """The rows of data of one table."""
+
+    lines: Ints | range
+    cells: Callable[[int], pl.Series]
+    """A column's text, by its index."""
+    used: list[bool]
+    parsed: dict[int, pl.Series]
+    """The columns that are already numbers."""
+
+
+def sheets_of(
+    grid: Grid, name: str, separator: str, options: ReadOptions, line: int | None = None
+) -> list[Sheet]:
+    """`line` holds the header, unless the options or the layout are to say."""
+    sheets = []
+    for block in find_blocks(grid, options.header_row if line is None else line):
+        rows = np.concatenate(block.parts)
+        if len(rows) or not sheets:
+            body = Body(
+                grid.lines[rows], partial(_cells, grid, rows), grid.kinds[rows].any(axis=0).tolist(), {}
+            )
+            sheet = sheet_of(
+                grid, block, body, Marks(DECIMAL_MARKS.get(options.decimal or "", ""), separator)
+            )
+            sheet.reread = partial(sheets_of, grid, name, separator, options)
+            sheet.fault = ragged(grid, block.head, rows, separator)
+            sheets.append(sheet)
+    for number, sheet in enumerate(sheets, 1):
+        sheet.name = name if len(sheets) == 1 and name else f"{name}:{number}".lstrip(":")
+    return sheets
+
+
+def _cells(grid: Grid, rows: Ints, column: int) -> pl.Series:
+    cells = grid.cells.to_series(column)
+    unbroken = len(rows) > 0 and rows[-1] - rows[0] == len(rows) - 1
+    return cells.slice(int(rows[0]), len(rows)) if unbroken else cells.gather(rows)
+
+
+def sheet_of(grid: Grid, block: Block, body: Body, marks: Marks) -> Sheet:
+    head = block.head
+    rows = np.concatenate(block.parts)
+    marks.columns = [_cells(grid, rows, index) for index in np.flatnonzero(head.numeric).tolist()]
+    headings = groups(grid, head)
+    columns: list[Column] = []
+    for index, (name, unit, group) in enumerate(zip(head.names, head.units, headings, strict=True)):
+        if name or body.used[index]:
+            # A name in merged cells stands in the upper row; a title stands there too, in the first column.
+            title = name or (group if index or any(cell != group for cell in headings if cell) else "")
+            cells = partial(body.cells, index)
+            columns.append(TextColumn(title, cells, marks, unit, group, body.parsed.get(index)))
+    sheet = Sheet("1", columns, len(body.lines), body.lines)
+    sheet.assumed["header_row"] = 0 if head.row is None else int(grid.lines[head.row])
+    if marks.separator and (marks.chosen or len(marks.shown) == 1):
+        sheet.assumed["decimal"] = "comma" if (marks.chosen or next(iter(marks.shown))) == "," else "point"
+    above = map(grid.row, grid.between(0, head.start)[:_METADATA_ROWS])
+    filled = ([cell for cell in cells if cell] for cells in above)
+    sheet.metadata = {cells[0].rstrip(" :"): " ".join(cells[1:]) for cells in filled}
+    sheet.top = lambda: [(int(grid.lines[row]), grid.row(row)) for row in grid.used[:_TOP_ROWS]]
+    _describe(sheet, grid, block)
+    return sheet
+
+
+def _describe(sheet: Sheet, grid: Grid, block: Block) -> None:
+    if len(block.parts) > 1:
+        sheet.notes.append(f"Joined {len(block.parts)} blocks that repeat the header.")
+    spans = sum(int(part[-1] - part[0]) + 1 - len(part) for part in block.parts if len(part))
+    if spans:
+        sheet.notes.append(f"Passed over {spans} blank or comment lines among the data.")
+    if block.left_out:
+        first = min(block.left_out)
+        text = " ".join(filter(None, grid.row(first)))
+        more = f" and {len(block.left_out) - 1} more" if len(block.left_out) > 1 else ""
+        sheet.warnings.append(f"Left out as not data: line {grid.lines[first]} ({text!r:.60}){more}.")
+
+
+def ragged(grid: Grid, head: Head, rows: Ints, separator: str) -> InputError | None:
+    """A line with a cell too many or too few may have every value under the wrong name."""
+    if grid.widths is None or not len(rows):
+        return None
+    widths = grid.widths[rows]
+    expected = int(np.bincount(widths).argmax() if head.row is None else grid.widths[head.row])
+    broken = grid.kinds[rows, expected:].any(axis=1)
+    last = int(np.flatnonzero(head.numeric | np.array(head.names, bool)).max(initial=0))
+    short = widths <= min(last, expected - 1)
+    if separator == " ":
+        broken |= short
+    elif short.any() and np.count_nonzero(short) <= max(1, len(rows) // 10):
+        # People and Excel leave off blank cells at the end. That is believed if the last column has gaps.
+        full = grid.kinds[rows[~short], last]
+        if len(full) > 1 and (full == NUMBER).all():
+            broken |= short & head.numeric[widths - 1]
+    if not broken.any():
+        return None
+    row = int(broken.argmax())
+    named = "the other lines have" if head.row is None else f"the header in line {grid.lines[head.row]} has"
+    hint = (
+        "; a comma within a number or a text needs quotes"
+        if separator == "," and widths[row] > expected
+        else ""
+    )
+    return InputError(
+        f"line {grid.lines[rows[row]]} has {widths[row]} cells, but {named} {expected}{hint}", row=row + 1
+    )
