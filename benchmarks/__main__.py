@@ -17,9 +17,7 @@ def print_rows(name: str) -> None:
 def main(names: list[str]) -> None:
     if unknown := set(names) - set(NAMES):
         sys.exit(f"Unknown benchmark {', '.join(unknown)}; there are: {', '.join(NAMES)}")
-    print(
-        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n"
-    )
+    print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
     print("| Job | Measured | Target | Met |\n|---|---|---|---|", flush=True)
     # A process for each, so that one's thread pools and memory do not weigh on the next.
     code = "import sys; from benchmarks.__main__ import print_rows; print_rows(sys.argv[1])"

@@ -11,6 +11,7 @@ from pathlib import Path
 import httpx
 
 ROOT = Path(__file__).parent.parent
+FIXTURE_MODELS = ROOT / "tests" / "fixtures" / "models"
 EXECUTABLE = Path(sys.executable).parent / "dogbone"
 
 

@@ -22,7 +22,9 @@ _TASK_HELP = ", ".join(TASK_NAMES)
 
 @app.command()
 def serve(
-    host: Annotated[str, typer.Option(help="Any address but loopback needs an API key")] = "127.0.0.1",
+    host: Annotated[
+        str, typer.Option(envvar="DOGBONE_HOST", help="Any address but loopback needs an API key")
+    ] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
     workers: Annotated[int, typer.Option(min=1, help="Server processes")] = 1,
 ) -> None:
