@@ -1,0 +1,1 @@
+"""Stress intensity of a cracked plate under a bonded patch."""

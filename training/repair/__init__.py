@@ -1,0 +1,1 @@
+"""The finite-element solver and the model comparison behind the repair models."""

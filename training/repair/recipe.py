@@ -1,0 +1,77 @@
+"""From cases to a served model: split, compare, calibrate and judge."""
+
+from typing import Any
+
+import numpy as np
+
+from models.arrays import Floats
+from models.repair.domain import Support
+from models.repair.features import OF_PLATE_WIDTH, PHYSICAL, RAW, Joint, features
+from models.repair.fields import BENDING_RESTRAINED, NSIF, REMOTE_STRESS
+from models.repair.model import Parameters, Target, to_nsif, to_target
+from models.repair.physics import Repair
+from training.evaluation import conformal_quantile, grouped_split, permutation_importance
+from training.export import export
+from training.job import Chart, HeldOut, Job, Outcome
+from training.repair import card
+from training.repair.cases import Cases
+from training.repair.comparison import compare
+from training.repair.options import RepairOptions
+
+_TEST_SHARE = 0.2
+_PROBE_ROWS = 8
+
+
+def learn(job: Job, options: RepairOptions, cases: Cases) -> Outcome:
+    """The model that is served is the one that was judged: it never sees the test rows."""
+    panel = options.panel()
+    width_known = not job.sources or options.plate_width_mm is not None
+    target: Target = "nsif" if job.recipe == "paper" else "log_ratio_to_rose"
+    names = [*RAW] if job.recipe == "paper" else [*PHYSICAL, *(OF_PLATE_WIDTH if width_known else ())]
+
+    # Repeats of one repair stay together, or the test would reward remembering them.
+    _, groups = np.unique(cases.designs, axis=0, return_inverse=True)
+    train, test = grouped_split(groups, _TEST_SHARE, job.seed)
+    seen = Joint(Repair(*cases.designs[train].T), panel)
+    entries = compare(job, features(names, seen), to_target(target, cases.nsif[train], seen), groups[train])
+    winner = entries[0].estimator
+    parameters = Parameters(
+        panel=panel,
+        plate_width_known=width_known,
+        features=names,
+        target=target,
+        half_interval=conformal_quantile(entries[0].misses),
+        support=Support.around(Repair(*cases.designs.T)) if job.sources else None,
+    )
+
+    def predict(designs: Floats, estimator: Any = winner, offset: float = 0.0) -> Floats:
+        joint = Joint(Repair(*designs.T), panel)
+        return to_nsif(target, estimator.predict(features(names, joint)) + offset, joint)
+
+    designs, observed = cases.designs[test], cases.nsif[test]
+    predicted = [predict(designs, entry.estimator) for entry in entries]
+    low, high = (predict(designs, offset=sign * parameters.half_interval) for sign in (-1, 1))
+    ranked = card.ranking(entries, observed, predicted)
+    importance = Chart(
+        "What NSIF depends on",
+        "bar",
+        "Input",
+        "Rise in RMSE",
+        {NSIF.name: (Repair._fields, permutation_importance(predict, designs, observed, job.seed))},
+        "When the input is shuffled among the test cases.",
+    )
+    split = f"{_TEST_SHARE:.0%} of the {cases.origin.kind} repairs"
+    return Outcome(
+        description=card.describe(cases, parameters, ranked),
+        parameters=parameters.model_dump(mode="json", exclude_none=True),
+        predictors={NSIF.name: export(winner)},
+        probes=[("predict", _probe(designs))],
+        held_out=[HeldOut(NSIF.name, "", split, observed, predicted[0], low, high)],
+        exhibits=[card.ranking_grid(ranked, parameters), importance],
+        estimators={NSIF.name: winner},
+    )
+
+
+def _probe(designs: Floats) -> dict[str, Any]:
+    columns = dict(zip(Repair._fields, designs[:_PROBE_ROWS].T.tolist(), strict=True))
+    return columns | {BENDING_RESTRAINED.name: True, REMOTE_STRESS.name: 100}

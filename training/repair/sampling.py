@@ -1,0 +1,44 @@
+"""The design space: which repairs are solved, and solving them in parallel."""
+
+import joblib
+import numpy as np
+from scipy.stats import qmc
+
+from models.arrays import Floats
+from models.progress import Progress, silent
+from models.repair.physics import Panel, Repair
+from training.repair.solver import solve_nsif
+
+_OVERSHOOT = 1.2
+"""Cases are drawn in boxes up to this much larger on each side, and pulled back onto the true one.
+That fills its faces, edges and corners, where models err most."""
+_EDGE_SHARE = 0.2
+"""This share of the cases have the crack tip near the patch's edge, where NSIF turns sharply."""
+_EDGE_SPREAD = 0.08
+"""The standard deviation of that distance, as a share of the half crack."""
+
+
+def sample_repairs(low: Floats, high: Floats, count: int, seed: int) -> Floats:
+    """[case, input] inside the box, the inputs ordered as in `Repair`."""
+    random = np.random.default_rng(seed)
+    points = qmc.Halton(len(low) + 1, rng=random).random(count)
+    overshoot = _OVERSHOOT * points[:, -1:] ** 4
+    unit = np.clip(points[:, :-1] * (1 + 2 * overshoot) - overshoot, 0, 1)
+    # Even in the square root: between linear, as users choose, and logarithmic, as the physics varies.
+    cases = (np.sqrt(low) + unit * (np.sqrt(high) - np.sqrt(low))) ** 2
+    near_edge = Repair(*cases[: round(_EDGE_SHARE * count)].T)
+    tip = near_edge.patch_width_mm / 2 * (1 + random.normal(0, _EDGE_SPREAD, len(near_edge.patch_width_mm)))
+    np.copyto(near_edge.half_crack_mm, tip, where=(low[0] <= tip) & (tip <= high[0]))
+    return np.asarray(np.clip(cases, low, high))
+
+
+def solve_repairs(cases: Floats, panel: Panel, progress: Progress = silent) -> Floats:
+    """The NSIF of each case."""
+    answers = joblib.Parallel(return_as="generator")(
+        joblib.delayed(solve_nsif)(Repair(*case), panel) for case in cases.tolist()
+    )
+    nsif = np.empty(len(cases))
+    for index, answer in enumerate(answers):
+        nsif[index] = answer
+        progress("Solving repairs", index + 1, len(cases))
+    return nsif
