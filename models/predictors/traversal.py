@@ -4,8 +4,10 @@ A node is 64 bits: from the top, its first child, the complement of its threshol
 feature that it tests. A key is a float32 as an unsigned integer of the same order. Adding a feature's key to
 the node therefore carries into the child exactly when the feature is above the threshold, and a step takes
 no branch. A leaf is its own child, holds its value where a threshold would be, and tests column 0, which is
-always zero.
+always zero. Indices are unsigned where it counts, which spares numba's test for a negative one.
 """
+
+import math
 
 import numpy as np
 
@@ -21,10 +23,15 @@ _STEPS = 3
 
 def lay_out(feature_count: int, sizes: Array, features: Array, thresholds: Array, values: Array) -> Array:
     """The nodes of trees that are given as `Trees` stores them, with float32 thresholds."""
-    column_bits = feature_count.bit_length()
+    column_bits = _column_bits(feature_count)
     if len(features) > 1 << (32 - column_bits):
         raise ValueError(f"{len(features):,} nodes are too many for trees on {feature_count} features")
     return _nodes(column_bits, sizes, features, thresholds, values.view(np.uint32))
+
+
+@compiled()
+def _column_bits(feature_count: int) -> int:
+    return math.frexp(float(feature_count))[1]
 
 
 @compiled()
@@ -52,35 +59,52 @@ def _nodes(column_bits: int, sizes: Array, features: Array, thresholds: Array, v
 
 
 @compiled()
-def _descend(nodes: Array, column_bits: int, keys: Array, starts: Array, at: Array, live: Array) -> None:
-    """Move each walk `at` a node down to its leaf. Its row's keys begin at `starts`."""
-    column = np.uint64((1 << column_bits) - 1)
-    child_shift = np.uint64(32 + column_bits)
-    for lane in range(len(at)):
+def _step(node: np.uint64, start: np.uint64, nodes: Array, keys: Array, column_bits: int) -> np.uint64:
+    """The next node for the row whose keys begin at `start`."""
+    column = node & np.uint64((1 << column_bits) - 1)
+    return np.uint64(nodes[(node + keys[start + column]) >> np.uint64(32 + column_bits)])
+
+
+@compiled()
+def _descend(
+    nodes: Array, column_bits: int, depth: int, keys: Array, starts: Array, at: Array, lanes: int, live: Array
+) -> None:
+    """Move each walk `at` a node to its leaf: `depth` steps all together, then only those that need more."""
+    for _ in range(depth):
+        for lane in range(lanes):
+            at[lane] = _step(at[lane], starts[lane], nodes, keys, column_bits)
+    column, any_node = np.uint64((1 << column_bits) - 1), np.uint64(0)
+    for lane in range(lanes):
+        any_node |= at[lane]
         live[lane] = lane
-    count = np.uint64(len(at))
+    count = np.uint64(lanes if any_node & column else 0)
     while count:
         unfinished = np.uint64(0)
         for index in range(count):
-            lane = live[index]
-            node, start = at[lane], starts[lane]
+            walk = live[index]
+            node, start = at[walk], starts[walk]
             for _ in range(_STEPS):
-                node = nodes[(node + keys[start + (node & column)]) >> child_shift]
-            at[lane] = node
-            live[unfinished] = lane
+                node = _step(node, start, nodes, keys, column_bits)
+            at[walk] = node
+            live[unfinished] = walk
             unfinished += np.uint64(node & column != 0)
         count = unfinished
 
 
 @compiled()
 def add_leaves(
-    nodes: Array, roots: Array, scales: Floats, offset: float, x: Floats, weight: float, y: Floats
+    nodes: Array,
+    roots: Array,
+    depths: Array,
+    scales: Floats,
+    offset: float,
+    x: Floats,
+    weight: float,
+    y: Floats,
 ) -> None:
     """y += weight · (offset + Σ scales[tree] · leaf). Many rows share a tree; one row takes many at once."""
     width = x.shape[1] + 1
-    column_bits = 1
-    while width > 1 << column_bits:
-        column_bits += 1
+    column_bits = _column_bits(x.shape[1])
     keys = np.zeros(min(len(x), _LANES) * width, np.uint64)
     starts, at, live = np.empty(_LANES, np.uint64), np.empty(_LANES, np.uint64), np.empty(_LANES, np.uint64)
     sums = np.empty(_LANES)
@@ -99,11 +123,11 @@ def add_leaves(
                 root = roots[first_tree + tree]
                 for row in range(rows):
                     at[np.uint64(tree * rows + row)] = root
-            _descend(nodes, column_bits, keys, starts, at[: trees * rows], live)
+            _descend(nodes, column_bits, depths[first_tree], keys, starts, at, trees * rows, live)
             for tree in range(trees):
                 scale = scales[first_tree + tree]
                 for row in range(rows):
-                    leaf = np.uint32(at[np.uint64(tree * rows + row)] >> np.uint64(column_bits))
+                    leaf = at[np.uint64(tree * rows + row)] >> np.uint64(column_bits)
                     sums[row] += scale * np.uint32(leaf).view(np.float32)
         for row in range(rows):
             y[first_row + row] += weight * sums[row]

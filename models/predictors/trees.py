@@ -71,6 +71,7 @@ class Forest:
             thresholds = ranks.astype(np.float32)
         self._nodes = lay_out(terms[0][0].feature_count, sizes, features, thresholds, values)
         self._roots = self._nodes[np.cumsum(sizes) - sizes]
+        self._depths = np.log2(sizes).astype(np.int64)  # Of a balanced tree of that size.
         self._scales = np.concatenate(
             [np.full(len(trees.sizes), share * trees.scale) for trees, share in terms]
         )
@@ -79,4 +80,4 @@ class Forest:
     def _add(self, x: Floats, weight: float, y: Floats) -> None:
         if self._edges is not None:
             x = self._edges.searchsorted(x).astype(np.float64)
-        add_leaves(self._nodes, self._roots, self._scales, self._offset, x, weight, y)
+        add_leaves(self._nodes, self._roots, self._depths, self._scales, self._offset, x, weight, y)
