@@ -1,0 +1,1 @@
+"""Strength and elongation of an alloy from its composition and processing."""

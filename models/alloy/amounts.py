@@ -1,0 +1,46 @@
+"""An element's amount as a lab's table states it: 0.5, bal, <0.01, 0.1-0.3, 150-400 ppm."""
+
+import re
+import unicodedata
+from typing import Literal, NamedTuple
+
+Basis = Literal["wt%", "at%"]
+
+_NUMBER = r"(\d+(?:[.,]\d*)?(?:e[-+]?\d+)?|\.\d+)"
+_AMOUNT = re.compile(
+    rf"[~≈]?(?P<below><=?|≤|max\.?)?{_NUMBER}(?:(?:[-–—−~]|to|\.\.){_NUMBER}|(?:±|\+/-){_NUMBER})?"
+    r"(?P<unit>(?:wt|at)?\.?%|w?ppm)?(?P<at_most>max\.?)?"
+)
+_BALANCE = re.compile(r"(bal(ance)?|rem(ainder)?|rest|base|matrix)\.?")
+_NONE = re.compile(r"[-–—−/]*|n\.?d\.?|n/?a|none|nil|trace")
+_PPM_PER_PCT = 10_000
+
+
+class Amount(NamedTuple):
+    pct: float = 0.0
+    basis: Basis = "wt%"
+    is_balance: bool = False
+    is_midpoint: bool = False
+
+
+def read_amount(cell: str, column_unit: str = "") -> Amount:
+    """A cell's own unit overrules its column's. Raises ValueError for what is no amount."""
+    text = "".join(unicodedata.normalize("NFKC", cell[:100]).lower().split())
+    if _NONE.fullmatch(text):
+        return Amount()
+    if _BALANCE.fullmatch(text):
+        return Amount(is_balance=True)
+    match = _AMOUNT.fullmatch(text)
+    if not match:
+        raise ValueError(f"must be an amount of 0 or more, a range, <x or bal, got {cell!r:.60}")
+    first, last = (float((end or match[2]).replace(",", ".")) for end in (match[2], match[3]))
+    if last < first:
+        raise ValueError(f"a range must rise, got {cell!r:.60}")
+    low = 0.0 if match["below"] or match["at_most"] else first
+    unit = match["unit"] or column_unit
+    if unit == "%" and "at" in column_unit:
+        unit = column_unit
+    pct = (low + last) / 2 / (_PPM_PER_PCT if "ppm" in unit else 1)
+    if pct > 100:
+        raise ValueError(f"must be at most 100%, got {cell!r:.60}")
+    return Amount(pct, "at%" if "at" in unit else "wt%", is_midpoint=low < last)

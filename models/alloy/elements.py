@@ -1,0 +1,27 @@
+"""The elements that an alloy can hold."""
+
+from collections.abc import Mapping
+
+import periodictable
+
+TRACE_WT_PCT = 0.02
+"""Up to this much of an element counts as none."""
+
+UNNAMED_BASE = "M"
+"""Stands for the remainder of a table that does not say which metal it is."""
+
+_NOT_IN_ALLOYS = "He Ne Ar Kr Xe Rn F Cl Br I At Tc Pm Po Fr Ra Ac Pa".split()  # noqa: SIM905
+_URANIUM = 92
+
+ATOMIC_MASS: dict[str, float] = {
+    element.symbol: element.mass
+    for element in periodictable.elements
+    if 1 <= element.number <= _URANIUM and element.symbol not in _NOT_IN_ALLOYS
+}
+
+
+def weight_pct(atomic_pct: Mapping[str, float]) -> dict[str, float]:
+    """Of a whole composition, the base metal included."""
+    masses = {symbol: amount * ATOMIC_MASS[symbol] for symbol, amount in atomic_pct.items()}
+    total = sum(masses.values())
+    return {symbol: 100 * mass / total for symbol, mass in masses.items()}

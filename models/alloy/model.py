@@ -1,0 +1,144 @@
+"""A stored alloy model, and how it answers."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from models.alloy.composition import Compositions, read_compositions
+from models.alloy.domain import UNSEEN_CHOICE, Domain
+from models.alloy.elements import ATOMIC_MASS, TRACE_WT_PCT, UNNAMED_BASE
+from models.alloy.ensemble import Ensemble, Estimate, Support
+from models.alloy.features import Features
+from models.alloy.nearest import MeasuredAlloys
+from models.alloy.parameters import Parameters
+from models.alloy.scarcity import Scarcity
+from models.alloy.vocabulary import ALLOY, ELEMENTS, NEAREST_ALLOY, PROCESS, SCARCE_INPUTS
+from models.arrays import Floats
+from models.errors import DomainError, InputError, Problem
+from models.manifest import Input
+from models.prediction import Prediction
+from models.store import StoredModel
+from models.tables.fields import Field
+from models.tables.table import Cells, Table
+
+_PROCESS = {field.name: field for field in PROCESS}
+_SUFFIXES = ("", "_low", "_high")
+# What is left of 100% in an alloy of another base is slack in its analysis up to here.
+_LEAST_BASE_WT_PCT = 30
+
+
+class AlloyModel:
+    """Its rows x hold the elements in wt%, then the other inputs: NaN if not recorded, a choice as its index."""
+
+    def __init__(self, stored: StoredModel) -> None:
+        parameters = Parameters.model_validate(stored.manifest.parameters)
+        arrays = stored.arrays
+        self.base = parameters.base
+        self.inputs = tuple(stored.manifest.inputs)
+        self.column = {known.name: column for column, known in enumerate(self.inputs)}
+        self.elements = tuple(name for name in self.column if name in ATOMIC_MASS)
+        self.trained_low, self.trained_high, self.typical = arrays["trained_ranges"]
+        self.scores = tuple(arrays["scores"])
+        self.score_correlation = arrays["score_correlation"]
+        self.measured = arrays["measured_x"]
+        self.features = Features(list(self.column), parameters.steps, parameters.features)
+        support = Support(arrays["cluster_centres"], arrays["cluster_counts"], parameters.bandwidth)
+        self._ensemble = Ensemble(parameters.targets, stored.predictors, support, parameters.features)
+        self.targets = self._ensemble.names
+        self._domain = Domain(self.inputs, arrays, parameters.max_total_wt_pct)
+        self._scarcity = Scarcity(self.inputs, parameters)
+        self._bases = {self.base, UNNAMED_BASE, *parameters.other_bases}
+        self._warnings = [target.warning for target in parameters.targets if target.warning]
+        self._measured_alloys = None
+        if len(self.measured):
+            features = self.features(self.measured)
+            self._measured_alloys = MeasuredAlloys(self.base, self.inputs, self.targets, arrays, features)
+        others = self.inputs[len(self.elements) :]
+        self.conditions = tuple(map(_field, others))
+        self.fields: Sequence[Field] = (ALLOY, *self.conditions, *ELEMENTS)
+        self._codes = {
+            known.name: {"": np.nan} | {choice: code for code, choice in enumerate(known.choices)}
+            for known in others
+            if known.choices
+        }
+        self._blank_row = np.array([[0.0] * len(self.elements) + [np.nan] * len(others)])
+
+    def estimate(self, x: Floats, targets: Sequence[str] = ()) -> Estimate:
+        return self._ensemble.estimate(self.features(x), targets)
+
+    def violation(self, x: Floats) -> Floats:
+        return self._domain.violation(x)
+
+    def predict(self, table: Table) -> Prediction:
+        if ALLOY.name not in table and table.columns.keys().isdisjoint(ATOMIC_MASS):
+            raise InputError(
+                "is required, unless there is a column for each element (Gd, Y, ...)", ALLOY.name
+            )
+        compositions = read_compositions(table, self.base)
+        if compositions.problems:
+            raise InputError.of(compositions.problems)
+        x = self._blank_row.repeat(table.rows, axis=0)
+        self._place_elements(compositions, x)
+        for name, cells in table.columns.items():
+            if name in self._codes:
+                x[:, self.column[name]] = [self._codes[name].get(cell, UNSEEN_CHOICE) for cell in cells]
+            elif name in self.column and name not in ATOMIC_MASS:
+                x[:, self.column[name]] = cells
+        prediction = self.answer(x)
+        if compositions.midpoints:
+            prediction.warnings.append(compositions.midpoint_note())
+        return prediction
+
+    def answer(self, x: Floats) -> Prediction:
+        features = self.features(x)
+        intervals = self._ensemble.intervals(self._ensemble.estimate(features))
+        columns: dict[str, Cells] = {
+            name + suffix: intervals[target, end]
+            for target, name in enumerate(self.targets)
+            for end, suffix in enumerate(_SUFFIXES)
+        }
+        columns[SCARCE_INPUTS.name], warnings = self._scarcity.describe(x)
+        prediction = Prediction(columns, self._domain.outside(x), [*self._warnings, *warnings])
+        if self._measured_alloys:
+            nearest = prediction.details["nearest"] = self._measured_alloys.nearest(features)
+            columns[NEAREST_ALLOY.name] = nearest["alloy"][:: len(nearest["row"]) // len(x)]
+        return prediction
+
+    def _place_elements(self, compositions: Compositions, x: Floats) -> None:
+        for symbol, wt_pct in compositions.wt_pct.items():
+            if symbol in self.column:
+                x[:, self.column[symbol]] = wt_pct
+            if symbol not in self._bases and (
+                symbol not in self.column or wt_pct[wt_pct.argmax()] > 100 - _LEAST_BASE_WT_PCT
+            ):
+                problems = list(self._foreign(symbol, wt_pct))
+                if problems:
+                    raise DomainError.of(problems)
+
+    def _foreign(self, symbol: str, wt_pct: Floats) -> Iterator[Problem]:
+        """An element that the model has never seen, or an alloy of another base, has no answer at all."""
+        for row in np.flatnonzero(wt_pct > TRACE_WT_PCT).tolist():
+            if wt_pct[row] > 100 - _LEAST_BASE_WT_PCT and self.base != UNNAMED_BASE:
+                yield Problem(
+                    f"this is an alloy of {symbol}, and the model is for {self.base}", symbol, row + 1
+                )
+            elif symbol not in self.column and (self.base != UNNAMED_BASE or wt_pct[row] < 50):
+                message = f"the model has never seen {symbol}, so at most {TRACE_WT_PCT} wt% is allowed"
+                yield Problem(
+                    f"{message}, got {wt_pct[row]:g}; it knows {', '.join(self.elements)}", symbol, row + 1
+                )
+
+
+def _field(known: Input) -> Field:
+    if known.name in _PROCESS:
+        return replace(_PROCESS[known.name], required=known.required)
+    return Field(
+        known.name,
+        f"The training table's column {known.description!r}",
+        known.unit,
+        kind="choice" if known.choices else "number",
+        aliases=(known.description,),
+        required=known.required,
+        choices=tuple(known.choices),
+    )

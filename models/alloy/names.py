@@ -1,0 +1,95 @@
+"""Alloy names as people write them: Mg-10Gd-3Y-0.5Zr, Mg–1.9Gd–0.6Zn (at.%), Ti6Al4V, Mg97Zn1Y2 (at%)."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from functools import lru_cache
+
+from models.alloy.elements import ATOMIC_MASS, UNNAMED_BASE, weight_pct
+
+_LONGEST = 300
+_EXAMPLE = "as in Mg-3Al-1Zn-0.2Mn"
+_DASHES = str.maketrans(dict.fromkeys("‐‑‒–—―−+", "-") | dict.fromkeys("\u200b\ufeff\u00ad", ""))
+_BASIS = re.compile(r"[(\[]?\s*(?:in\s+)?(wt|weight|mass|at|atomic|mol)\.?[\s-]*(?:%|pct\.?)\s*[)\]]?", re.I)
+_FILLER = re.compile(r"^pure\s+|\s+alloy\s*$|%", re.I)
+_AMOUNT = r"\d+(?:[.,]\d+)?|\.\d+"
+_ADDITION = re.compile(rf"[-\s]*?-?\s*({_AMOUNT})?\s*([A-Za-z]+)\s*", re.A)
+_SUBSCRIPTED = re.compile(rf"([A-Z][a-z]?)({_AMOUNT})", re.A)
+_MIXTURES = ("RE", "MM", "Mm", "HRE", "LRE")
+
+
+@lru_cache(maxsize=4096)
+def parse_name(name: str) -> tuple[str, Mapping[str, float]]:
+    """The base metal, and the wt% of each addition. Raises ValueError with what to write instead."""
+    if len(name) > _LONGEST:
+        raise ValueError(f"is longer than {_LONGEST} characters")
+    text = unicodedata.normalize("NFKC", name).translate(_DASHES)
+    atomic = {basis.lower() in ("at", "atomic", "mol") for basis in _BASIS.findall(text)}
+    if len(atomic) > 1:
+        raise ValueError(f"{name!r} mixes wt% and at%; give every amount in one of them")
+    text = _FILLER.sub("", _BASIS.sub(" ", text).strip()).strip(" ,")
+    base, additions = _formula(text, name, stated=bool(atomic)) or _designation(text, name)
+    total = sum(additions.values())
+    if total >= 100:
+        raise ValueError(f"the additions of {name!r} sum to {total:g}%, which leaves no {base}")
+    if True in atomic:
+        if base == UNNAMED_BASE:
+            raise ValueError(f"{name!r} needs its base metal for at% to be converted")
+        additions = weight_pct({base: 100 - total, **additions})
+        del additions[base]
+    return base, additions
+
+
+def _formula(text: str, name: str, stated: bool) -> tuple[str, dict[str, float]] | None:
+    """Mg97Zn1Y2, where each amount follows its element and all sum to 100."""
+    parts = _SUBSCRIPTED.findall(text)
+    if len(parts) < 2 or "".join(map("".join, parts)) != text:
+        return None
+    amounts = _amounts([(amount, symbol) for symbol, amount in parts], name)
+    if abs(sum(amounts.values()) - 100) > 0.5:
+        return None
+    if not stated:
+        raise ValueError(f"{name!r} may be in at% or in wt%; add (at.%) or (wt.%)")
+    base = max(amounts, key=amounts.__getitem__)
+    del amounts[base]
+    return base, amounts
+
+
+def _designation(text: str, name: str) -> tuple[str, dict[str, float]]:
+    """Mg-10Gd-3Y, where each amount comes before its element and the base is the remainder."""
+    parts, position = [], 0
+    while match := _ADDITION.match(text, position):
+        parts.append(match.groups(""))
+        position = match.end()
+    base = parts[0][1].capitalize() if parts else ""
+    if position < len(text) or "--" in text or base not in (*ATOMIC_MASS, UNNAMED_BASE) or parts[0][0]:
+        raise ValueError(
+            f"{name!r} is not a composition; a trade name allows a range of them, "
+            f"so give the base metal and the amount of each element, {_EXAMPLE}"
+        )
+    additions = _amounts(parts[1:], name)
+    if base in additions:
+        raise ValueError(f"{name!r} names {base} twice")
+    return base, additions
+
+
+def _amounts(parts: list[tuple[str, ...]], name: str) -> dict[str, float]:
+    amounts: dict[str, float] = {}
+    for amount, written in parts:
+        symbol = written.capitalize()
+        if written in _MIXTURES:
+            raise ValueError(f"{written} in {name!r} is a mixture; give the amount of each of its elements")
+        if symbol not in ATOMIC_MASS:
+            raise ValueError(f"{written!r} in {name!r} is not an element; give the amounts {_EXAMPLE}")
+        if not amount:
+            raise ValueError(f"{name!r} has no amount for {symbol}; give the amount of each, {_EXAMPLE}")
+        if symbol in amounts:
+            raise ValueError(f"{name!r} names {symbol} twice")
+        amounts[symbol] = float(amount.replace(",", "."))
+    return amounts
+
+
+def format_name(base: str, additions_wt_pct: Mapping[str, float]) -> str:
+    """With the largest addition first, to 0.0001 wt%."""
+    ranked = sorted(additions_wt_pct.items(), key=lambda addition: -addition[1])
+    return base + "".join(f"-{round(amount, 4):g}{symbol}" for symbol, amount in ranked if amount >= 5e-5)

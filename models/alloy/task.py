@@ -1,0 +1,54 @@
+"""What the alloy task offers."""
+
+from copy import copy
+from dataclasses import replace
+
+import pydantic
+
+from models.alloy.model import AlloyModel
+from models.alloy.nearest import NearestTable
+from models.alloy.vocabulary import ALLOY, ELEMENTS_IN_FILES, INPUTS, OUTPUTS
+from models.answer import Answer
+from models.operation import Task
+from models.prediction import DomainOptions, predict_operation
+from models.tables.source import Source
+
+
+class _Details(pydantic.BaseModel):
+    nearest: NearestTable | None = pydantic.Field(
+        None, description="From a lab's own model: its measured alloys that are most like each row"
+    )
+
+
+_PREDICT = predict_operation(
+    "Strength and elongation of alloys",
+    "Give each alloy by name or with a column for each element, and its processing. "
+    "A process number that is left out, empty or null means not recorded. "
+    "A lab's own model may take further inputs, which its card lists.",
+    INPUTS,
+    OUTPUTS,
+    {
+        "alloy": ["Mg-11.5Gd-6Y-1Zn-0.2Mn", "Mg-2.5Gd-1Zn"],
+        "route": "extruded",
+        "aged": False,
+        "extrusion_temperature_c": 400,
+    },
+    _Details,
+    passed_over=("probability", "total_wt_pct", "cost", "reached", "convergence", "search"),
+)
+
+
+def _predict(model: AlloyModel, options: DomainOptions, source: Source) -> Answer:
+    if source.files:
+        model = copy(model)
+        model.fields = (ALLOY, *model.conditions, *ELEMENTS_IN_FILES)
+    return _PREDICT.run(model, options, source)
+
+
+TASK = Task(
+    "alloy",
+    "Yield strength, tensile strength and elongation of alloys, and compositions that meet targets",
+    "magnesium",
+    AlloyModel,
+    (replace(_PREDICT, run=_predict),),
+)

@@ -1,0 +1,134 @@
+"""What the alloy task's columns are called and may hold."""
+
+from dataclasses import replace
+
+from models.alloy.elements import ATOMIC_MASS
+from models.tables.fields import Field, with_interval
+from models.tables.units import STRAIN, STRESS, TEMPERATURE, TIME
+
+ALLOY = Field(
+    "alloy",
+    "The composition by name, as Mg-10Gd-3Y-0.5Zr: in wt% unless it says (at.%)",
+    kind="text",
+    aliases=("alloy name", "composition", "nominal composition"),
+    required=False,
+)
+ROUTE = Field(
+    "route",
+    "How the alloy was shaped",
+    kind="choice",
+    choices=("extruded", "cast", "die_cast", "rolled_or_forged", "ecap"),
+    aliases=("process route", "processing route"),
+    spellings={
+        **dict.fromkeys(("extrusion", "as-extruded", "as extruded", "hot extruded"), "extruded"),
+        **dict.fromkeys(("casting", "as-cast", "as cast", "sand cast", "gravity cast"), "cast"),
+        **dict.fromkeys(("die cast", "die-cast", "diecast", "hpdc"), "die_cast"),
+        **dict.fromkeys(("rolled", "rolling", "forged", "forging", "rolled or forged"), "rolled_or_forged"),
+        "ecae": "ecap",
+    },
+)
+AGED = Field(
+    "aged",
+    "Whether it was artificially aged at the end (T5, T6)",
+    kind="flag",
+    aliases=("ageing", "aging"),
+    spellings={
+        **dict.fromkeys(("aged", "peak-aged", "peak aged", "t5", "t6", "y"), "true"),
+        **dict.fromkeys(("not aged", "unaged", "as-extruded", "as-cast", "t4", "n"), "false"),
+    },
+)
+SOLUTION_TEMPERATURE = Field(
+    "solution_temperature_c",
+    "Temperature of the solution treatment or homogenisation",
+    "°C",
+    TEMPERATURE,
+    aliases=("solution temperature", "homogenisation temperature", "homogenization temperature"),
+    minimum=-273.15,
+    maximum=3500,
+    required=False,
+)
+SOLUTION_TIME = Field(
+    "solution_time_h",
+    "Duration of the solution treatment or homogenisation",
+    "h",
+    TIME,
+    aliases=("solution time", "homogenisation time", "homogenization time"),
+    minimum=0,
+    maximum=10_000,
+    required=False,
+)
+EXTRUSION_TEMPERATURE = Field(
+    "extrusion_temperature_c",
+    "Temperature of the billet",
+    "°C",
+    TEMPERATURE,
+    aliases=("extrusion temperature",),
+    minimum=-273.15,
+    maximum=3500,
+    required=False,
+)
+EXTRUSION_RATIO = Field(
+    "extrusion_ratio",
+    "Area of the billet over that of the profile",
+    aliases=("extrusion ratio",),
+    minimum=1,
+    maximum=10_000,
+    required=False,
+)
+PROCESS_NUMBERS = (SOLUTION_TEMPERATURE, SOLUTION_TIME, EXTRUSION_TEMPERATURE, EXTRUSION_RATIO)
+PROCESS = (ROUTE, AGED, *PROCESS_NUMBERS)
+
+TYS = Field(
+    "tys_mpa",
+    "Tensile yield strength",
+    "MPa",
+    STRESS,
+    aliases=(
+        "tys",
+        "ys",
+        "yield strength",
+        "tensile yield strength",
+        "yield stress",
+        "rp0.2",
+        "proof stress",
+    ),
+    positive=True,
+    maximum=10_000,
+    required=False,
+)
+UTS = Field(
+    "uts_mpa",
+    "Ultimate tensile strength",
+    "MPa",
+    STRESS,
+    aliases=("uts", "ultimate tensile strength", "tensile strength", "ultimate strength", "rm"),
+    positive=True,
+    maximum=10_000,
+    required=False,
+)
+ELONGATION = Field(
+    "elongation_pct",
+    "Total elongation at fracture",
+    "%",
+    STRAIN,
+    aliases=(
+        "el", "elongation", "total elongation", "elongation at fracture", "elongation to failure",
+        "elongation at break", "ductility",
+    ),
+    minimum=0,
+    maximum=10_000,
+    required=False,
+)  # fmt: skip
+TARGETS = (TYS, UTS, ELONGATION)
+
+SCARCE_INPUTS = Field("scarce_inputs", "The given inputs that few training rows back, or 'none'", kind="text")
+NEAREST_ALLOY = Field("nearest_alloy", "The most similar alloy that the lab has measured", kind="text")
+OUTPUTS = (*with_interval(*TARGETS), SCARCE_INPUTS, NEAREST_ALLOY)
+
+ELEMENTS = tuple(
+    Field(symbol, f"{symbol} content; blank is 0", "wt%", minimum=0, maximum=100, required=False)
+    for symbol in ATOMIC_MASS
+)
+ELEMENTS_IN_FILES = tuple(replace(element, kind="text") for element in ELEMENTS)
+"""A file's cells may say bal, <0.01, 0.1-0.3 or 40 ppm."""
+INPUTS = (ALLOY, *PROCESS, *ELEMENTS)
