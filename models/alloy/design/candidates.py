@@ -49,18 +49,13 @@ def _chance(goals: Goals, trials: Floats) -> Floats:
 
 
 def _name(goals: Goals, amounts: Floats) -> str:
-    """Elements stand by falling amount, as alloys are named."""
-    present = [
-        (each.name, amount)
-        for each, amount in zip(goals.space.elements, amounts.tolist(), strict=True)
-        if amount
-    ]
-    return format_name(goals.model.base, dict(sorted(present, key=lambda pair: -pair[1])))
+    names = [element.name for element in goals.space.elements]
+    return format_name(goals.model.base, dict(zip(names, amounts.tolist(), strict=True)))
 
 
 def _cells(model: AlloyModel, variable: Variable, values: Floats) -> Cells:
     if variable.kind != "choice":
         return values
     choices = model.inputs[variable.column].choices
-    is_flag = any(field.name == variable.name and field.kind == "flag" for field in model.fields)
+    is_flag = any(field.name == variable.name and field.kind == "flag" for field in model.conditions)
     return values == 1 if is_flag else [choices[int(index)] for index in values]

@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from models.alloy.design.probability import LEVELS
 from models.alloy.design.request import DesignOptions
 from models.alloy.design.space import Space
+from models.alloy.ensemble import SCORE_LEVELS
 from models.alloy.model import AlloyModel
 from models.arrays import Flags, Floats, Ints
 from models.errors import InputError
@@ -66,7 +66,7 @@ class Goals:
         """Which merits have no bound to meet."""
         scores = [model.scores[model.targets.index(name)] for name in self.names]
         self._error_per_scale = np.array(
-            [np.ptp(np.interp([0.05, 0.95], LEVELS, row)) / 3.29 for row in scores]
+            [np.ptp(np.interp([0.05, 0.95], SCORE_LEVELS, row)) / 3.29 for row in scores]
         )
         sample = space.decode(space.random_genes(200, np.random.default_rng(0)))
         self._usual_error = np.median(self._predict(space.inputs(sample))[1], axis=0)
@@ -97,7 +97,8 @@ class Goals:
         """The trials that differ from this one by an element less, or by one typical process number."""
         resettable = (self._optional > 0) | [variable.kind == "number" for variable in self.space.variables]
         changes = np.eye(len(trial), dtype=bool)[resettable & (trial != self._plainest)]
-        return np.where(changes, self._plainest, trial)
+        trials = self.space.cooled(np.where(changes, self._plainest, trial))
+        return trials[(trials != trial).any(axis=1)]
 
     def cost(self, trials: Floats) -> Floats:
         """Of the elements in a kg of alloy."""

@@ -11,8 +11,8 @@ COARSEST_WT_PCT = 0.1
 _SCHEDULES = {
     "solution_temperature_c": ((math.inf, 5.0),),
     "extrusion_temperature_c": ((math.inf, 5.0),),
-    "solution_time_h": ((2, 0.5), (12, 1.0), (24, 2.0), (math.inf, 4.0)),
-    "extrusion_ratio": ((30, 1.0), (100, 5.0), (math.inf, 10.0)),
+    "solution_time_h": ((2, 0.5), (6, 1.0), (12, 2.0), (math.inf, 4.0)),
+    "extrusion_ratio": ((10, 1.0), (20, 2.0), (100, 5.0), (math.inf, 10.0)),
 }
 _MOST_LEVELS = 2_000
 

@@ -7,11 +7,13 @@ from typing import Self
 import moocore
 import numpy as np
 
+from models.alloy.design.unseen import Unseen
 from models.alloy.design.variation import crossed, mutated
 from models.arrays import Floats, Ints
 
-# Children that repeat an earlier trial are bred again, this many times at most.
-BREEDING_ROUNDS = 4
+# Children that repeat an earlier trial are bred again, within these limits for each generation.
+BROODS = 2
+MOST_BRED_PER_CHILD = 2.5
 
 
 @dataclass(frozen=True)
@@ -61,12 +63,12 @@ def evolve(
     first_genes: Floats, decode: Decode, evaluate: Evaluate, settings: Settings, random: np.random.Generator
 ) -> Iterator[Population]:
     """Each generation, fittest first. `evaluate` sees decoded trials, and none of them twice."""
-    unseen = _Unseen(decode)
-    genes, trials = unseen.among(first_genes, settings.population)
+    nursery = _Nursery(decode, settings, random)
+    genes, trials = nursery.new_among(first_genes, settings.population)
     population = fittest(Population(genes, *evaluate(trials)), settings.population)
     yield population
     for _ in range(settings.generations - 1):
-        genes, trials = _children(population, unseen, settings, random)
+        genes, trials = nursery.children(population.genes)
         if len(genes):
             population = fittest(population + Population(genes, *evaluate(trials)), settings.population)
         yield population
@@ -101,43 +103,31 @@ def crowding_distance(objectives: Floats, fronts: Ints) -> Floats:
     return distance
 
 
-class _Unseen:
-    """Remembers each trial by one number, so that no evaluation is spent on a repeat."""
+class _Nursery:
+    """Breeds children that no earlier trial equals."""
 
-    def __init__(self, decode: Decode) -> None:
-        self._decode = decode
-        self._seen: set[int] = set()
+    def __init__(self, decode: Decode, settings: Settings, random: np.random.Generator) -> None:
+        self._decode, self._settings, self._random = decode, settings, random
+        self._unseen = Unseen(settings.population * settings.generations)
+        self._bred_per_child = 1.0
 
-    def among(self, genes: Floats, at_most: int) -> tuple[Floats, Floats]:
+    def new_among(self, genes: Floats, at_most: int) -> tuple[Floats, Floats]:
         trials = self._decode(genes)
-        rows: list[int] = []
-        for row, key in enumerate(_fingerprints(trials)):
-            if key not in self._seen and len(rows) < at_most:
-                self._seen.add(key)
-                rows.append(row)
+        rows = self._unseen.among(trials, at_most)
+        self._bred_per_child = (
+            (rows[-1] + 1) / at_most if len(rows) == at_most else len(genes) / (len(rows) + 1)
+        )
         return genes[rows], trials[rows]
 
-
-def _fingerprints(trials: Floats) -> list[int]:
-    """A 64-bit hash of each row, the same on every machine."""
-    bits = np.ascontiguousarray(trials + 0.0).view(np.uint64)
-    odd = np.cumprod(np.full(trials.shape[1], 0x9E3779B97F4A7C15, np.uint64))
-    mixed = (bits ^ (bits >> np.uint64(32))) * odd
-    return (mixed ^ (mixed >> np.uint64(29))).sum(axis=1).tolist()  # type: ignore[no-any-return]
-
-
-def _children(
-    parents: Population, unseen: _Unseen, settings: Settings, random: np.random.Generator
-) -> tuple[Floats, Floats]:
-    broods = []
-    wanted = settings.population
-    for _ in range(BREEDING_ROUNDS):
-        # Parents stand fittest first, so the lower of two rows wins a binary tournament.
-        mothers, fathers = random.integers(len(parents), size=(2, 2, wanted * 3 // 4 + 8)).min(axis=0)
-        children = crossed(parents.genes[mothers], parents.genes[fathers], settings.crossover, random)
-        broods.append(unseen.among(mutated(children, settings.mutation, random), wanted))
-        wanted -= len(broods[-1][0])
-        if not wanted:
-            break
-    genes, trials = zip(*broods, strict=True)
-    return np.concatenate(genes), np.concatenate(trials)
+    def children(self, parents: Floats) -> tuple[Floats, Floats]:
+        """Their genes and trials; fewer than a population once the parents' surroundings are exhausted."""
+        settings, random = self._settings, self._random
+        broods, wanted = [], settings.population
+        while wanted and len(broods) < BROODS:
+            pairs = int(0.6 * wanted * min(self._bred_per_child, MOST_BRED_PER_CHILD)) + 8
+            # Parents stand fittest first, so the lower of two rows wins a binary tournament.
+            mothers, fathers = parents[random.integers(len(parents), size=(2, 2, pairs)).min(axis=0)]
+            genes = mutated(crossed(mothers, fathers, settings.crossover, random), settings.mutation, random)
+            broods.append(self.new_among(genes, wanted))
+            wanted -= len(broods[-1][0])
+        return np.concatenate([brood[0] for brood in broods]), np.concatenate([brood[1] for brood in broods])

@@ -58,6 +58,10 @@ def design(model: AlloyModel, options: DesignOptions, source: Source) -> Answer:
         warnings.append(
             f"Found only {len(picks)} of {options.candidates} candidates that differ usefully{meet}."
         )
+    warnings += [
+        f"{name} is above shop practice for some candidates, which may start to melt there."
+        for name in goals.space.too_hot(picks.trials)
+    ]
     answer.details |= {"reached": reached, "convergence": _convergence(found), "search": _searched(goals)}
     answer.warnings = warnings + answer.warnings
     return answer
@@ -109,7 +113,7 @@ DESIGN = Operation(
     "Find alloys for target properties",
     "Searches composition and process with NSGA-II. Candidates lie inside the model's domain, are rounded "
     "to what can be weighed and set, and stand in order of their chance of meeting the targets. "
-    "Besides the columns listed, they have one for each element and further input; `predict` takes the table.",
+    "They also have a column for each element and further input, and `predict` takes the table as it is.",
     design,
     DesignOptions,
     {

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from models.alloy.ensemble import SCORE_LEVELS
 from models.arrays import Floats
 
-LEVELS = np.linspace(0.005, 0.995, 199)
-"""The levels of the quantiles that a model keeps of its held-out errors."""
 # A few hundred held-out errors cannot vouch for more.
 HIGHEST_PROBABILITY = 0.99
 _DRAWS = 10_000
@@ -19,7 +18,7 @@ def error_draws(quantiles: Sequence[Floats], correlation: Floats) -> Floats:
     draws = np.empty((len(quantiles), _DRAWS))
     levels = (np.arange(_DRAWS) + 0.5) / _DRAWS
     for row, target, order in zip(draws, quantiles, normal.T.argsort(axis=1), strict=True):
-        row[order] = np.interp(levels, LEVELS, target)
+        row[order] = np.interp(levels, SCORE_LEVELS, target)
     return draws
 
 

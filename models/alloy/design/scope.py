@@ -20,7 +20,6 @@ from models.alloy.vocabulary import (
     ROUTE,
     SOLUTION_TEMPERATURE,
     SOLUTION_TIME,
-    element_field,
 )
 from models.arrays import Floats
 from models.errors import DomainError, InputError, suggestion
@@ -50,14 +49,13 @@ def space_of(model: AlloyModel, options: DesignOptions, warnings: list[str]) -> 
             f"is {cap:g}, but the least amounts add up to {least:g} wt% ({needed})", "max_total_wt_pct"
         )
     blank = np.where(np.arange(len(model.inputs)) < len(model.elements), 0.0, np.nan)
-    return Space(variables, blank, cap)
+    return Space(model.base, variables, blank, cap)
 
 
 class _Scope:
     def __init__(self, model: AlloyModel, process: Mapping[str, Any], warnings: list[str]) -> None:
         self._model, self._warnings = model, warnings
-        fields = {field.name: field for field in model.fields}
-        self._fields = {known.name: fields[known.name] for known in model.inputs[len(model.elements) :]}
+        self._fields = {field.name: field for field in model.conditions}
         self._given = dict(self._read_process(process))
         self._own = model.measured
         """A lab's own alloys; once the route is settled, those made by it."""
@@ -68,9 +66,8 @@ class _Scope:
         for symbol, (low, high) in self._usual_elements() if given is None else self._read_elements(given):
             if high > 0:
                 column = model.column[symbol]
-                yield Variable(
-                    symbol, "element", column, element_levels(low, high, model.trained_high[column])
-                )
+                levels = element_levels(low, high, model.trained_high[column])
+                yield Variable(symbol, "element", column, levels, model.typical[column])
 
     def process(self) -> Iterator[Variable]:
         for name, field in self._fields.items():
@@ -96,7 +93,7 @@ class _Scope:
                 raise InputError("is the base metal and makes up the remainder; leave it out", place)
             if symbol not in ATOMIC_MASS:
                 raise InputError(f"is no element's symbol; {suggestion(symbol, model.elements)}", place)
-            extent = _range(_cells(value, replace(element_field(symbol), name=place, required=True)), place)
+            extent = _range(_cells(value, Field(place, "", "wt%", minimum=0, maximum=100)), place)
             if symbol in model.elements:
                 yield symbol, self._within_domain(symbol, extent, place)
             elif extent[1] > 0:

@@ -1,6 +1,5 @@
 """From thousands of trials to a few that are each worth a melt."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import moocore
@@ -10,39 +9,79 @@ from models.alloy.design.goals import Goals, Scored
 from models.alloy.design.space import Space, Variable
 from models.arrays import Flags, Floats
 
-# Amounts differ usefully when their square roots are this far apart, with a trace counted as little:
-# 0 and 0.3 wt%, 1 and 1.7 wt%, 10 and 12 wt%.
+# Amounts differ usefully when their square roots are this far apart, after adding half the element's typical
+# amount so that a trace counts for little: 0 and 0.4 wt% Zr, 0 and 0.7 wt% Y, 10 and 12.5 wt% Gd.
 _ROOT_WT_PCT_APART = 0.3
-_TRACE_WT_PCT = 0.1
-# In a narrow range, and for process numbers, this share of the levels is enough.
+# For process numbers, this share of the levels is enough; in a narrow range of an element, twice that.
 _SHARE_APART = 0.25
+# So many times for each candidate, a trial is passed over that differs only by an element that does nothing.
+_PASSES = 2
+_PULL = 0.3
 
 
 def shortlist(goals: Goals, inside: Scored, count: int) -> Scored:
     """Up to `count` trials that differ usefully. If any meets every target, all of them do.
 
     Each is the best left for one weighting of the criteria, so that together they span the trade-off.
-    Compositions differ for as long as such trials last; then a different process will do.
     """
     meeting = inside.met.all(axis=1)
     pool = inside.take(meeting) if meeting.any() else inside
-    judge = _Judge.of(goals, pool)
-    criteria, places = judge.criteria(pool), _places(goals.space, pool.trials)
-    elements = len(goals.space.elements)
-    new_alloy, new_recipe = np.ones(len(pool), bool), np.ones(len(pool), bool)
-    picks: list[Scored] = []
-    for weights in _weightings(len(criteria), count, balanced_first=not judge.reached):
-        open_rows = new_alloy if new_alloy.any() else new_recipe
-        if not open_rows.any():
-            break
-        best = np.where(open_rows, _regret(criteria, weights), np.inf).argmin()
-        compared = elements if new_alloy.any() else len(places)
-        picks.append(_simplified(pool.take(np.array([best])), picks, compared, judge, weights))
-        apart = np.abs(places - _places(goals.space, picks[-1].trials)) >= 1
-        new_alloy &= apart[:elements].any(axis=0)
-        new_recipe &= apart.any(axis=0)
-        new_alloy[best] = new_recipe[best] = False
-    return Scored.joined(picks)
+    picker = _Picker(_Judge.of(goals, pool), pool)
+    for weights in picker.judge.weightings(count):
+        picker.pick(weights)
+    return Scored.joined(picker.picks)
+
+
+class _Picker:
+    """Compositions differ for as long as such trials last; then a different process will do."""
+
+    def __init__(self, judge: "_Judge", pool: Scored) -> None:
+        self.judge, self._pool, self._space = judge, pool, judge.goals.space
+        self._criteria, self._places = judge.criteria(pool), _places(self._space, pool.trials)
+        self._new_alloy, self._new_recipe = np.ones((2, len(pool)), bool)
+        self.picks: list[Scored] = []
+
+    def pick(self, weights: Floats) -> None:
+        regret = _regret(self._criteria, weights)
+        for passes in range(_PASSES + 1):
+            by_alloy = self._new_alloy.any()
+            open_rows = self._new_alloy if by_alloy else self._new_recipe
+            if not open_rows.any():
+                return
+            row = np.where(open_rows, regret, np.inf).argmin(keepdims=True)
+            compared = len(self._space.elements if by_alloy else self._space.variables)
+            pick, padded = self._simplified(self._pool.take(row), compared, weights)
+            apart = np.abs(self._places - _places(self._space, pick.trials)) >= 1
+            self._new_alloy &= apart[: len(self._space.elements)].any(axis=0)
+            self._new_alloy[row] = False
+            if not padded or passes == _PASSES:
+                self._new_recipe &= apart.any(axis=0)
+                self._new_recipe[row] = False
+                self.picks.append(pick)
+                return
+
+    def _simplified(self, pick: Scored, compared: int, weights: Floats) -> tuple[Scored, bool]:
+        """Drops elements and resets process numbers, one at a time, for as long as the trial gains by it.
+
+        Also says whether an element stayed only to keep the trial apart from an earlier pick.
+        """
+        goals = self.judge.goals
+        while len(trials := goals.plainer(pick.trials[0])):
+            options = Scored.joined([pick, goals.score(trials)])
+            allowed = (options.violation == 0) & (options.met >= pick.met).all(axis=1)
+            regret = np.where(allowed, _regret(self.judge.criteria(options), weights), np.inf)
+            best = np.where(self._apart(options.trials, compared), regret, np.inf).argmin(keepdims=True)
+            if best == 0:
+                amounts = self._space.amounts(options.trials)
+                return pick, bool((amounts[regret.argmin()] != amounts[0]).any())
+            pick = options.take(best)
+        return pick, False
+
+    def _apart(self, trials: Floats, compared: int) -> Flags:
+        """Whether each trial differs from every pick in one of the first `compared` variables."""
+        places = _places(self._space, np.concatenate([trials, *(pick.trials for pick in self.picks)]))
+        new, taken = places[:compared, : len(trials), None], places[:compared, None, len(trials) :]
+        return (np.abs(new - taken) >= 1).any(axis=0).all(axis=1)  # type: ignore[no-any-return]
 
 
 @dataclass(frozen=True)
@@ -64,6 +103,20 @@ class _Judge:
     def criteria(self, scored: Scored) -> Floats:
         return np.ascontiguousarray(((self.best - _wishes(self.goals, scored, self.reached)) / self.extent).T)
 
+    def weightings(self, count: int) -> Floats:
+        """The anchor, each criterion alone, and an even spread between; all drawn towards the anchor.
+
+        Within reach the anchor is what is to be maximised or minimised, since safety alone is no design.
+        """
+        size = len(self.best)
+        anchor = np.ones(size)
+        if self.reached and 0 < self.goals.unbounded.sum() < size:
+            anchor[-1] = 0
+        anchor /= anchor.sum()
+        cuts = np.sort(np.arange(1, count)[:, None] * np.sqrt([2, 3, 5])[: size - 1] % 1, axis=1)
+        spread = np.vstack((anchor, np.eye(size), np.diff(cuts, axis=1, prepend=0, append=1)))[:count]
+        return spread + _PULL * (anchor - spread)  # type: ignore[no-any-return]
+
 
 def _wishes(goals: Goals, scored: Scored, reached: bool) -> Floats:
     """What to trade off. Out of reach, that is each target; within it, the joint chance and the rest."""
@@ -76,38 +129,9 @@ def _wishes(goals: Goals, scored: Scored, reached: bool) -> Floats:
     return np.column_stack((unbounded, log_chance))
 
 
-def _weightings(criteria: int, count: int, balanced_first: bool) -> Iterator[Floats]:
-    """Each criterion alone, all alike, and then an even spread between (Roberts' additive sequence)."""
-    alone, alike = list(np.eye(criteria)), [np.full(criteria, 1 / criteria)]
-    steps = np.sqrt([5, 2, 3])[: criteria - 1] / 2
-    cuts = np.sort(np.arange(1, count)[:, None] * (steps + 0.5) % 1, axis=1)
-    between = np.diff(cuts, axis=1, prepend=0, append=1)
-    yield from [*(alike + alone if balanced_first else alone + alike), *between][:count]
-
-
 def _regret(criteria: Floats, weights: Floats) -> Floats:
     """The augmented Chebyshev distance from the ideal, which can single out any point of a front."""
     return (criteria * weights[:, None]).max(axis=0) + 0.02 * criteria.sum(axis=0)  # type: ignore[no-any-return]
-
-
-def _simplified(pick: Scored, others: list[Scored], compared: int, judge: _Judge, weights: Floats) -> Scored:
-    """Drops elements and resets process numbers, one at a time, for as long as the trial gains by it."""
-    goals = judge.goals
-    taken = [_places(goals.space, other.trials)[:compared] for other in others]
-    while len(trials := goals.plainer(pick.trials[0])):
-        options = Scored.joined([pick, goals.score(trials)])
-        allowed = (options.violation == 0) & (options.met >= pick.met).all(axis=1)
-        allowed &= _apart_from_all(_places(goals.space, options.trials)[:compared], taken)
-        best = np.where(allowed, _regret(judge.criteria(options), weights), np.inf).argmin()
-        if best == 0:
-            break
-        pick = options.take(np.array([best]))
-    return pick
-
-
-def _apart_from_all(places: Floats, taken: list[Floats]) -> Flags:
-    others = np.reshape(taken, (len(taken), len(places), 1))
-    return (np.abs(places - others) >= 1).any(axis=1).all(axis=0)  # type: ignore[no-any-return]
 
 
 def _places(space: Space, trials: Floats) -> Floats:
@@ -123,5 +147,6 @@ def _place(variable: Variable, values: Floats) -> Floats:
         return values
     if variable.kind == "number":
         return levels.searchsorted(values) / (_SHARE_APART * len(levels))
-    lowest, highest = np.sqrt(levels[[0, -1]] + _TRACE_WT_PCT)
-    return np.sqrt(values + _TRACE_WT_PCT) / min(_ROOT_WT_PCT_APART, 2 * _SHARE_APART * (highest - lowest))  # type: ignore[no-any-return]
+    lowest, highest = np.sqrt(levels[[0, -1]] + variable.typical / 2)
+    apart = min(_ROOT_WT_PCT_APART, 2 * _SHARE_APART * (highest - lowest))
+    return np.sqrt(values + variable.typical / 2) / apart  # type: ignore[no-any-return]

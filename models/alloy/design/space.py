@@ -9,12 +9,15 @@ from typing import Literal
 
 import numpy as np
 
+from models.alloy.design.melting import MeltingRules
+from models.alloy.vocabulary import EXTRUSION_TEMPERATURE, SOLUTION_TEMPERATURE
 from models.arrays import Floats
 
 # An element that may be left out is absent over this share of its gene's range.
 ABSENT_SHARE = 0.25
 # Sums of decimal amounts miss a cap by a rounding error.
 SUM_SLACK_WT_PCT = 1e-9
+_TEMPERATURES = (SOLUTION_TEMPERATURE.name, EXTRUSION_TEMPERATURE.name)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +29,7 @@ class Variable:
     levels: Floats
     """Every value that it may take, ascending."""
     typical: float = 0.0
-    """For a number: the level nearest the middle of the training data."""
+    """The middle of the training data: for an element, where it is present; for a number, the nearest level."""
 
     @property
     def optional(self) -> bool:
@@ -40,7 +43,9 @@ class Variable:
 
 
 class Space:
-    def __init__(self, variables: Sequence[Variable], blank: Floats, max_total_wt_pct: float) -> None:
+    def __init__(
+        self, base: str, variables: Sequence[Variable], blank: Floats, max_total_wt_pct: float
+    ) -> None:
         """`variables` has the elements first; `blank` is a row of model inputs with nothing set."""
         self.variables = tuple(variables)
         self.elements = tuple(variable for variable in variables if variable.kind == "element")
@@ -53,6 +58,8 @@ class Space:
         self._slots = np.concatenate(slots)
         self._counts = np.array([len(part) for part in slots])
         self._starts = np.cumsum(self._counts) - self._counts
+        self._melting = MeltingRules([element.name for element in self.elements])
+        self._heats = [k for k, each in enumerate(variables) if base == "Mg" and each.name in _TEMPERATURES]
 
     def amounts(self, trials: Floats) -> Floats:
         return trials[..., : len(self.elements)]
@@ -62,7 +69,20 @@ class Space:
         trials = self._slots[(genes * (self._counts - 1e-9)).astype(np.int64) + self._starts]
         if self.amounts(self.highest).sum() > self.max_total_wt_pct:
             self._dilute(self.amounts(trials))
+        return self.cooled(trials)
+
+    def cooled(self, trials: Floats) -> Floats:
+        """Lowers temperatures, in place and as far as their ranges allow, to where the alloy stays solid."""
+        ceiling_c = self._melting.ceiling_c(self.amounts(trials))
+        for heat in self._heats:
+            levels = self.variables[heat].levels
+            trials[:, heat] = np.minimum(trials[:, heat], levels[levels[1:].searchsorted(ceiling_c, "right")])
         return trials
+
+    def too_hot(self, trials: Floats) -> list[str]:
+        """The temperatures at which some of these trials may start to melt."""
+        ceiling_c = self._melting.ceiling_c(self.amounts(trials))
+        return [self.variables[heat].name for heat in self._heats if (trials[:, heat] > ceiling_c).any()]
 
     def _dilute(self, amounts: Floats) -> None:
         """Scales back what lies above each element's minimum until the cap holds, rounding down."""

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from models.alloy.design.probability import LEVELS, error_draws, probability
+from models.alloy.design.probability import error_draws, probability
+from models.alloy.ensemble import SCORE_LEVELS
 
-NORMAL = stats.norm.ppf(LEVELS)
+NORMAL = stats.norm.ppf(SCORE_LEVELS)
 
 
 def chance(quantiles, correlation, value, scale, low, high):
@@ -20,7 +21,7 @@ def test_two_targets_at_their_medians_follow_sheppards_formula(rho):
 
 def test_one_target_follows_its_own_skewed_errors():
     errors = stats.gumbel_r()
-    found = chance([errors.ppf(LEVELS)], [[1]], [300], [20], [290], [340])
+    found = chance([errors.ppf(SCORE_LEVELS)], [[1]], [300], [20], [290], [340])
     assert found == pytest.approx(errors.cdf(2) - errors.cdf(-0.5), abs=0.002)
 
 

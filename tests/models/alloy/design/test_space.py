@@ -22,13 +22,13 @@ def test_fixed_values_and_narrow_ranges_stay_as_given():
 def test_process_numbers_are_round():
     assert process_levels("extrusion_temperature_c", 348, 362).tolist() == [350, 355, 360]
     assert process_levels("solution_time_h", 0.1, 4).tolist() == [0.5, 1, 1.5, 2, 3, 4]
-    assert process_levels("solution_time_h", 11, 30).tolist() == [11, 12, 14, 16, 18, 20, 22, 24, 28]
+    assert process_levels("solution_time_h", 11, 30).tolist() == [12, 16, 20, 24, 28]
     assert process_levels("dose", 0, 100).tolist() == list(range(0, 101, 5))
 
 
 def space_of(ranges, cap):
     elements = [Variable(f"E{k}", "element", k, element_levels(*ends, 10)) for k, ends in enumerate(ranges)]
-    return Space(elements, np.zeros(len(ranges)), cap)
+    return Space("Fe", elements, np.zeros(len(ranges)), cap)
 
 
 @given(

@@ -1,0 +1,31 @@
+"""How hot a magnesium alloy may be held before its eutectic melts, which tensile data cannot teach.
+
+A casting holds eutectic well below the solubility limit, so shops keep to these rules of thumb.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from models.arrays import Floats
+
+_RARE_EARTHS = ("Y", "La", "Ce", "Pr", "Nd", "Sm", "Gd", "Tb", "Dy", "Ho", "Er", "Yb")
+_ALWAYS_C = 540.0  # Mg-Gd and Mg-Nd melt at about 550 °C.
+# Each rule: a weighted sum of elements, the wt% of it from which the rule holds, and the ceiling in °C.
+_RULES: tuple[tuple[dict[str, float], float, float], ...] = (
+    ({"Zn": 1}, 0.5, 510),  # Mg-RE-Zn phases melt from about 520 °C.
+    ({"Ca": 1}, 0.5, 500),  # Mg-Mg₂Ca melts at 516 °C.
+    ({"Al": 1}, 2.5, 420),  # Mg-Mg₁₇Al₁₂ melts at 437 °C.
+    # Zinc that no rare earth binds. Its eutectic melts at 340 °C, but dissolves on the way up.
+    ({"Zn": 1} | dict.fromkeys(_RARE_EARTHS, -1), 2.0, 400),
+)
+
+
+class MeltingRules:
+    def __init__(self, elements: Sequence[str]) -> None:
+        self._weights = np.array([[weights.get(name, 0.0) for name in elements] for weights, _, _ in _RULES])
+        self._from_wt_pct, self._ceilings_c = np.array([rule[1:] for rule in _RULES]).T[:, :, None]
+
+    def ceiling_c(self, amounts: Floats) -> Floats:
+        holds = self._weights @ amounts.T >= self._from_wt_pct - 1e-9
+        return np.where(holds, self._ceilings_c, _ALWAYS_C).min(axis=0)  # type: ignore[no-any-return]
