@@ -4,12 +4,12 @@ from models.tables.fields import Field
 from models.tables.units import LENGTH, STRESS
 
 # Far past any real repair on both sides, and near enough that every feature stays finite.
-SMALLEST, GREATEST = 1e-6, 1e7
+_SMALLEST, _GREATEST = 1e-6, 1e7
 
 
 def _length(name: str, description: str, *aliases: str) -> Field:
     return Field(
-        name, description, "mm", LENGTH, aliases=aliases, minimum=SMALLEST, maximum=GREATEST, positive=True
+        name, description, "mm", LENGTH, aliases=aliases, minimum=_SMALLEST, maximum=_GREATEST, positive=True
     )
 
 
@@ -24,8 +24,8 @@ DESIGN = (
         "Shear modulus of the adhesive",
         "MPa",
         STRESS,
-        minimum=SMALLEST,
-        maximum=GREATEST,
+        minimum=_SMALLEST,
+        maximum=_GREATEST,
         positive=True,
     ),
 )
@@ -50,8 +50,8 @@ NSIF = Field(
     "nsif",
     "Stress intensity with the patch, over that without",
     aliases=("normalised sif", "normalized sif"),
-    minimum=SMALLEST,
-    maximum=GREATEST,
+    minimum=_SMALLEST,
+    maximum=_GREATEST,
     positive=True,
 )
 SIF = Field(

@@ -10,11 +10,13 @@ from models.errors import InputError, LimitError, Problem
 from models.manifest import DataOrigin
 from models.repair import domain
 from models.repair.fields import BENDING_RESTRAINED, DESIGN, NSIF, REMOTE_STRESS, SIF
-from models.repair.physics import Panel, Repair, unpatched_sif
+from models.repair.physics import Panel, Repair, bond, unpatched_sif
 from models.tables.source import MAIN_FILE, Source
 from training.job import Job, data_digest
 from training.repair.options import FEWEST_CASES, MOST_CASES, RepairOptions
 from training.repair.sampling import sample_repairs, solve_repairs
+
+_STIFFEST_PATCH = 20
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,11 @@ def solved_cases(job: Job, options: RepairOptions) -> Cases:
 def _check_solvable(largest: Repair[Floats], panel: Panel) -> None:
     if misfit := next(domain.misfits(largest, panel.plate_width_mm), None):
         raise InputError(misfit.message, misfit.field)
+    if (ratio := bond(largest, panel).stiffness_ratio.item()) > _STIFFEST_PATCH:
+        rule = f"the solver is verified up to {_STIFFEST_PATCH} times"
+        raise InputError(
+            f"makes the patch {ratio:.3g} times as stiff as the plate; {rule}", "patch_thickness_mm"
+        )
     # The closed form that NSIF is relative to is that of a long plate, with the load clear of the patch.
     shortest = max(2 * panel.plate_width_mm, 1.1 * largest.patch_height_mm.item())
     if panel.plate_length_mm < shortest:

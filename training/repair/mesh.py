@@ -29,7 +29,7 @@ def graded_grid(repair: Repair[float], panel: Panel, refinement: float = 1.0) ->
     """`refinement` divides every element's size, and the tip element's twice."""
     tip, side = repair.half_crack_mm, panel.plate_width_mm / 2
     transfer = bond(repair, panel).transfer_length_mm
-    tip_size = _TIP_SHARE * min(tip, side - tip, transfer) / refinement**2
+    tip_size = _TIP_SHARE * min(tip, side - tip, transfer, repair.patch_height_mm) / refinement**2
     edge_size = (
         _EDGE_SHARE * min(transfer, repair.patch_height_mm / 2, repair.patch_width_mm / 2) / refinement
     )

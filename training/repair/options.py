@@ -7,10 +7,10 @@ from pydantic import AfterValidator, BeforeValidator
 
 from models.errors import InputError
 from models.options import Count, Number, Options, Positive, as_list
-from models.repair.fields import GREATEST, SMALLEST
 from models.repair.physics import Panel, Repair
 
 FEWEST_CASES, MOST_CASES = 20, 50_000
+_SMALLEST, _GREATEST = 1e-3, 1e5
 PAPER_PANEL = Panel(
     plate_width_mm=40,
     plate_length_mm=200,
@@ -33,13 +33,13 @@ def _ends(value: Any) -> Any:
 
 
 def _ascending(ends: tuple[float, float]) -> tuple[float, float]:
-    if not SMALLEST <= ends[0] <= ends[1] <= GREATEST:
-        raise ValueError(f"must be LOW:HIGH in that order, within {SMALLEST:g} to {GREATEST:g}")
+    if not _SMALLEST <= ends[0] <= ends[1] <= _GREATEST:
+        raise ValueError(f"must be LOW:HIGH in that order, within {_SMALLEST:g} to {_GREATEST:g}")
     return ends
 
 
 Span = Annotated[tuple[Positive, Positive], BeforeValidator(_ends), AfterValidator(_ascending)]
-Length = Annotated[Number, pydantic.Field(ge=0.01, le=1e5)]
+Length = Annotated[Number, pydantic.Field(ge=0.01, le=_GREATEST)]
 # The lower bound catches a modulus typed in GPa, the upper one in Pa.
 Modulus = Annotated[Number, pydantic.Field(ge=500, le=2e6)]
 PoissonRatio = Annotated[Number, pydantic.Field(ge=0, lt=0.5)]

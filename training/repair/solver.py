@@ -56,7 +56,7 @@ def solve_nsif(repair: Repair[float], panel: Panel, refinement: float = 1.0) -> 
     j_n = _j_integral(basis, _plate(panel), plate, patch - plate, springs, weight)
     # K = √(E·J) in plane stress, in MPa√m. The quarter holds half of the path around the tip.
     sif = math.sqrt(panel.plate_modulus_mpa * 2 * j_n / panel.plate_thickness_mm / 1000)
-    return sif / unpatched_sif(1.0, repair.half_crack_mm, panel.plate_width_mm)
+    return sif / float(unpatched_sif(1.0, repair.half_crack_mm, panel.plate_width_mm))
 
 
 def _displacements(
@@ -112,11 +112,13 @@ def _end_load(x: Floats, y: Floats) -> Floats:
 
 
 def _domain_weight(nodes: Floats, grid: Grid, tip_mm: float) -> Floats:
-    """q: 1 on three rings of elements around the tip, where the field is poorly resolved, then falling."""
+    """q: 1 on three rings of elements around the tip, where the field is poorly resolved, and 0 from six.
+
+    A wider domain takes in the patch's edges, whose errors swamp the small J under a stiff patch.
+    """
     tip = int(np.searchsorted(grid.x_mm, tip_mm))
-    x, y = grid
-    across = np.interp(nodes[0], x[[0, tip - 3, tip + 3, -1]], [0, 1, 1, 0])
-    along = np.interp(nodes[1], y[[3, -1]], [1, 0])
+    across = np.interp(nodes[0], grid.x_mm[[tip - 6, tip - 3, tip + 3, tip + 6]], [0, 1, 1, 0])
+    along = np.interp(nodes[1], grid.y_mm[[3, 6]], [1, 0])
     return np.asarray(across * along)
 
 

@@ -1,0 +1,89 @@
+"""The shipped model, in process."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.accuracy.repair import near_the_edge, request, shipped, uniform_designs
+from models.errors import DomainError, InputError
+from models.operation import Call
+from models.repair.model import RepairModel
+from models.repair.physics import Repair
+from models.repair.task import PREDICT
+from training.evaluation import errors
+from training.repair.options import PAPER_PANEL
+from training.repair.sampling import solve_repairs
+
+ONE = dict(Repair(8, 0.5, 20, 20, 0.1, 700)._asdict(), bending_restrained=True)
+
+
+@pytest.fixture(scope="module")
+def predict():
+    model = RepairModel(shipped())
+    return lambda values: PREDICT.answer(model, Call(values))
+
+
+def test_it_meets_its_targets_on_fresh_solver_cases(predict):
+    designs = np.vstack([uniform_designs(45, seed=7), near_the_edge(15)])
+    solved, nsif = solve_repairs(designs, PAPER_PANEL), predict(request(designs)).columns["nsif"]
+    assert errors(solved, nsif).r2 > 0.999
+    assert errors(solved, nsif).mape_pct < 0.5
+    assert np.abs(nsif / solved - 1).max() < 0.03
+
+
+def test_a_patch_always_helps_and_a_stiffer_one_helps_more(predict):
+    designs = uniform_designs(2000)
+    designs[:, 1] = np.linspace(0.25, 1.2, len(designs))
+    thin = predict(request(designs)).columns
+    thick = predict(request(designs * [1, 1.25, 1, 1, 1, 1])).columns
+    assert np.all((thin["nsif_low"] > 0) & (thin["nsif_low"] < thin["nsif"]))
+    assert np.all((thin["nsif"] < thin["nsif_high"]) & (thin["nsif_high"] < 1))
+    assert np.all(thick["nsif"] < thin["nsif"])
+
+
+def test_the_stress_intensity_is_nsif_times_that_of_the_bare_plate(predict):
+    columns = predict(ONE | {"half_crack_mm": 10, "stress_mpa": [100, 0]}).columns
+    bare = np.array([100, 0]) * np.sqrt(np.pi * 0.010) * 1.18623
+    for end in ("", "_low", "_high"):
+        assert columns[f"sif_mpa_sqrt_m{end}"] == pytest.approx(columns[f"nsif{end}"] * bare, rel=1e-5)
+
+
+@pytest.mark.parametrize("stress", [{}, {"stress_mpa": None}])
+def test_without_a_stress_the_stress_intensity_is_empty(predict, stress):
+    columns = predict(ONE | stress).columns
+    assert (len(columns["nsif"]), len(columns["sif_mpa_sqrt_m"]), len(columns["sif_mpa_sqrt_m_high"])) == (
+        1,
+        0,
+        0,
+    )
+
+
+@pytest.mark.parametrize(
+    ("field", "values", "rule"),
+    [
+        ("bending_restrained", [True, False], "free to bend"),
+        ("half_crack_mm", [8, 20], "under half the plate's width, 20 mm"),
+        ("patch_width_mm", [40, 40.1], "at most the plate's width, 40 mm"),
+        ("adhesive_thickness_mm", [0.1, 0], "above 0"),
+        ("stress_mpa", [100, -100], "at least 0"),
+        ("stress_mpa", [100, None], "every row or in none"),
+    ],
+)
+def test_the_impossible_is_refused_even_when_extrapolating(predict, field, values, rule):
+    with pytest.raises(InputError, match=f"^{field}, row 2: .*{rule}"):
+        predict(ONE | {field: values, "extrapolate": True})
+
+
+def test_outside_the_domain_is_refused_or_flagged(predict):
+    beyond = ONE | {"half_crack_mm": [16.1, 18]}
+    with pytest.raises(DomainError, match=r"^half_crack_mm, row 2: 18 is outside"):
+        predict(beyond)
+    assert predict(beyond | {"extrapolate": True}).columns["in_domain"].tolist() == [True, False]
+
+
+@given(st.builds(Repair, *(st.floats(1e-6, most) for most in (19.999, 1e7, 40, 1e7, 1e7, 1e7))))
+def test_any_possible_repair_gets_a_finite_answer(predict, repair):
+    answer = predict(ONE | repair._asdict() | {"stress_mpa": 1e30, "extrapolate": True})
+    answer.check_finite()
+    assert answer.columns["nsif_low"] > 0

@@ -1,0 +1,20 @@
+import numpy as np
+import pytest
+
+from models.repair.physics import Repair, bond, rose_nsif, unpatched_sif, width_factor
+from training.repair.options import PAPER_PANEL
+
+
+def test_the_width_factor_meets_isidas_series():
+    # Isida's values for a long strip at 2a/width = 0.2, 0.5 and 0.8, as stress intensity handbooks list them.
+    assert width_factor(np.array([4.0, 10, 16]), 40) == pytest.approx([1.0246, 1.1867, 1.8160], rel=0.001)
+
+
+def test_a_crack_in_a_wide_plate_has_sigma_root_pi_a_in_metres():
+    assert unpatched_sif(100.0, 1000 / np.pi, 1e7) == pytest.approx(100)
+
+
+def test_roses_estimate_runs_from_load_sharing_to_a_constant_stress_intensity():
+    joint = bond(Repair(5, 0.5, 20, 20, 0.03, 1200), PAPER_PANEL)
+    assert rose_nsif(0.0, joint) == pytest.approx(68_950 / (68_950 + 0.5 * 16_680))
+    assert rose_nsif(4e6, joint) * 2 == pytest.approx(rose_nsif(1e6, joint))
