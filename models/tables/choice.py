@@ -9,12 +9,9 @@ from models.tables.sheet import Sheet
 
 
 def named(sheets: Sequence[Sheet], name: str) -> list[Sheet]:
-    """By name, or else by number from 1. A worksheet's name stands for each table on it."""
+    """A worksheet's name stands for each of the tables on it, Data:1, Data:2 and so on."""
     wanted = name.strip().casefold()
-    return (
-        [sheet for sheet in sheets if wanted in (sheet.name.casefold(), sheet.name.casefold().rpartition(":")[0])]
-        or [sheet for number, sheet in enumerate(sheets, 1) if str(number) == wanted]
-    )  # fmt: skip
+    return [sheet for sheet in sheets if f"{sheet.name.casefold()}:".startswith(f"{wanted}:")]
 
 
 def listing(sheets: Sequence[Sheet]) -> str:

@@ -97,15 +97,22 @@ def extent(values: Floats) -> tuple[float, float]:
 
 def check(values: Array, field: Field) -> None:
     """Refuse blanks in a required field, and what is physically impossible."""
-    if field.kind in ("number", "flag"):
-        least, greatest = extent(values)
-        if field.minimum <= least and greatest <= field.maximum and (least > 0 or not field.positive):
-            return
-    if found := list(islice(problems(values, field), MAX_PROBLEMS)):
+    if not _all_within_bounds(values, field) and (
+        found := list(islice(problems(values, field), MAX_PROBLEMS))
+    ):
         raise InputError.of(found)
 
 
+def _all_within_bounds(values: Array, field: Field) -> bool:
+    if values.dtype == object:
+        return False
+    least, greatest = extent(values)
+    return field.minimum <= least and greatest <= field.maximum and (least > 0 or not field.positive)
+
+
 def problems(values: Array, field: Field) -> Iterator[Problem]:
+    if _all_within_bounds(values, field):
+        return
     is_text = field.kind in ("choice", "text")
     if not is_text:
         yield from _out_of_bounds(values, field)

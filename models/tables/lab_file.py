@@ -120,7 +120,7 @@ class LabFile:
     def _clock(self) -> Clock:
         match = self._time()
         if match is None:
-            clock = Clock(self.sheet.sample_rate_hz)
+            clock = Clock(self.sheet.sample_rate_hz or signals.stated_rate_hz(self.sheet.metadata))
         else:
             column = match.column
             time_s = self._values(match, Field(TIME_FIELD.name, "", "s", TIME_FIELD.quantity))
@@ -139,6 +139,13 @@ class LabFile:
     def _time(self) -> Match | None:
         if match := self.matcher.match(TIME_FIELD):
             return match
+        first = self.sheet.columns[0]
+        if (
+            not first.title
+            and signals.counts_rows(first, self.sheet)
+            and (np.diff(first.numbers()) % 1).any()
+        ):
+            return Match(first, "")
         stamped = (column for column in self.sheet.columns if not column.is_numeric)
         return next((Match(column, "") for column in stamped if column.seconds() is not None), None)
 

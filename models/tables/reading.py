@@ -9,7 +9,6 @@ from models.limits import Limits
 from models.options import Count, Listed, Options
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
-DECIMAL_MARKS = {"point": ".", "comma": ","}
 _CELL_BYTES = 16
 
 
@@ -20,7 +19,7 @@ class ReadOptions(Options):
         [], description="FIELD=HEADER: the column that holds a field, named with its unit, as force_kn=Load"
     )
     sheet: str | None = pydantic.Field(
-        None, description="The sheet of a workbook, or the table of a file with several, by name or number"
+        None, description="The name of a worksheet or TDMS group, or the number of a table in a text file"
     )
     header_row: Count | None = pydantic.Field(
         None, description="The line that holds the column names, counted from 1; 0 if there is none"
@@ -29,6 +28,10 @@ class ReadOptions(Options):
         None, description="What stands between the cells of a text file"
     )
     decimal: Literal["point", "comma"] | None = pydantic.Field(None, description="The decimal mark")
+
+    @property
+    def decimal_mark(self) -> str:
+        return {"point": ".", "comma": ",", None: ""}[self.decimal]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A table as the channels of a signal, with its sample rate."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -25,6 +26,11 @@ TIME_FIELD = Field(
     required=False,
 )  # fmt: skip
 _COUNTERS = {"index", "idx", "sample", "sampleno", "samplenumber", "row", "no", "nr", "scan", "unnamed0"}
+_STATED_RATE = re.compile(
+    r"\W*(?:sampl(?:e|ing)[ _]?(?:rate|frequency)|abtast(?:rate|frequenz)|fs)[\W_]+(?:k?hz\W+)?"
+    r"(?!\d{1,3}[.,]\d{3}(?!\d))(\d+(?:[.,]\d+)?)\W*(?:k?hz)?\W*",
+    re.IGNORECASE,
+)
 _RATE_TOLERANCE = 1e-3
 
 
@@ -74,7 +80,7 @@ class UnknownTimeUnitError(InputError):
 
 
 def clock(time_s: Floats, sheet: Sheet, header: str) -> Clock:
-    """Rounded stamps and jitter pass for even sampling; a missing sample, a pause or a change of rate do not."""
+    """Rounded stamps and jitter pass for even sampling; a missing sample or a change of rate does not."""
     if len(time_s) < 2:
         return Clock()
     steps = np.diff(time_s)
@@ -102,6 +108,14 @@ def clock(time_s: Floats, sheet: Sheet, header: str) -> Clock:
 
 def _resolution(steps: Floats) -> float:
     return float(steps[steps > 0].min())
+
+
+def stated_rate_hz(metadata: Mapping[str, str]) -> float | None:
+    """From a line above the header, such as `Sample rate: 2 kHz`."""
+    for name, value in metadata.items():
+        if stated := _STATED_RATE.fullmatch(f"{name} {value}"):
+            return float(stated[1].replace(",", ".")) * (1e3 if "khz" in stated[0].lower() else 1)
+    return None
 
 
 def counts_rows(column: Column, sheet: Sheet) -> bool:

@@ -59,7 +59,7 @@ class Source:
     ) -> Table:
         """The checked columns of `fields`. Keys in `passed_over` are ignored, other unknown keys refused.
 
-        `carry` fills `given` with a file's own columns. A `lenient` table notes a file's bad cells in `flaws`.
+        `carry` fills `given` with a file's own columns. A `lenient` table lists bad cells in `flaws`.
         """
         by_name = {field.name: field for field in fields}
         values = {name: value for name, value in self.values.items() if name in by_name}

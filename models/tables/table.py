@@ -8,6 +8,10 @@ from models.arrays import Array
 Cells = Array | list[Any]
 
 
+def listed(cells: Cells) -> list[Any]:
+    return cells if isinstance(cells, list) else cells.tolist()
+
+
 @dataclass(frozen=True)
 class Table:
     rows: int

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 
 import charset_normalizer
+import numpy as np
 
 from models.errors import InputError
 from models.tables.headers import is_unit
@@ -14,29 +15,31 @@ from models.tables.reading import SEPARATORS, ReadOptions
 ONE_COLUMN = "\x1f"
 """The separator of a file that has none."""
 
-_SAMPLE_BYTES = 2**21
+_SIGNS = "\t;|,"
+_TOP_BYTES, _SAMPLE_BYTES = 2**16, 2**21
 _NUMBER = re.compile(r"[+-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?")
 _QUOTED = re.compile(r'"[^"]*"')
-_COMMA_NUMBER = re.compile(r"[+-]?\d+(?:,\d+(?:[eE][+-]?\d+)?)?")
+_COMMA_NUMBER = re.compile(
+    r"[+-]?(?:\d+(?:,\d+(?:[eE][+-]?\d+)?)?|\d{1,3}(?:(?:[.\s]\d{3})+,\d+|(?:\s\d{3})+))"
+)
 
 
 def as_utf8(data: bytes) -> bytes:
-    if not data.isascii() or b"\0" in data[:4]:
-        match = charset_normalizer.from_bytes(
-            data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1
-        ).best()
+    """A UTF-8 byte order mark stays, since taking it off would copy the whole file."""
+    # Most long exports have their few accents in the header.
+    plain_body = np.frombuffer(data, np.uint8)[_TOP_BYTES:].max(initial=0) < 128
+    if not (sample := data[:_TOP_BYTES] if plain_body else data).isascii():
+        fits = charset_normalizer.from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=9)
+        # Any bytes are some Windows-1252, whereas they are valid UTF-8 only by design.
+        match = min(fits, key=lambda match: match.encoding == "cp1252", default=None)
         if match is None:
-            raise InputError("is not text in UTF-8, UTF-16 or Windows-1252, nor any format that is read here")
-        data = data.removeprefix(codecs.BOM_UTF8) if match.encoding == "utf_8" else str(match).encode()
-    top = data[:65_536]
+            raise InputError("is not text in UTF-8, UTF-16 or Windows-1252, nor a known binary format")
+        data = data if match.encoding == "utf_8" else data.decode(match.encoding).encode()
+    top = data[:_TOP_BYTES]
     if len(re.findall(rb"[\0-\x08\x0e-\x19]", top)) > 8 + len(top) // 20:
-        raise InputError("is not delimited text, xlsx, Parquet, npy, npz, TDMS or UFF")
-    if b"\r" in top and top.count(b"\r") > top.count(b"\r\n") + top.endswith(b"\r"):
-        data = (
-            re.sub(rb"\r+\n?", b"\n", data)
-            if b"\r\r\n" in top
-            else data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        )
+        raise InputError("is not text (UTF-16 needs its byte order mark), nor a known binary format")
+    if re.search(rb"\r[^\n]", top):
+        data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return data
 
 
@@ -46,7 +49,7 @@ def top_lines(data: bytes) -> list[bytes]:
 
 
 def find_separator(data: bytes, options: ReadOptions) -> str:
-    text = _QUOTED.sub(_stand_in, b"\n".join(top_lines(data)).decode(errors="replace"))
+    text = _QUOTED.sub(_stand_in, b"\n".join(top_lines(data)).decode("utf-8-sig", "replace"))
     lines = [line.strip(" \r") for line in text.split("\n") if line.strip()]
     if not lines:
         raise InputError("is empty")
@@ -54,16 +57,16 @@ def find_separator(data: bytes, options: ReadOptions) -> str:
         return SEPARATORS[options.separator]
     # Titles and metadata stand at the top and may be written any way, so the lower half decides.
     body = lines[len(lines) // 2 :][-100:]
-    likely = [sign for sign in "\t;|," if 2 * sum(sign in line for line in body) >= len(body)]
+    likely = [sign for sign in _SIGNS if 2 * sum(sign in line for line in body) >= len(body)]
+    if not likely and not any(_is_number(line) for line in body) and _share_in_numbers(body, " ") < 0.5:
+        body = lines[:100]  # The lower half is a footer.
+        likely = [sign for sign in _SIGNS if _evenness(body, sign) > 1]
     best = max(likely, key=lambda sign: (_share_in_numbers(body, sign), _evenness(lines, sign)), default="")
     if best in ("", ",") and _is_spaced(lines, body, best):
         return " "
     if best == "," and _is_one_column(lines, options):
         return ONE_COLUMN
-    # A table of a few short rows may have its separator in the header alone.
-    return best or next(
-        (sign for sign in "\t;|" if sign in lines[0]), "," if _is_sparse(lines) else ONE_COLUMN
-    )
+    return best or ONE_COLUMN
 
 
 def _stand_in(quoted: re.Match[str]) -> str:
@@ -71,10 +74,6 @@ def _stand_in(quoted: re.Match[str]) -> str:
     if quoted[0].count("\n") > 5:
         return quoted[0]
     return "0" if _NUMBER.fullmatch(quoted[0][1:-1]) else "x"
-
-
-def _is_sparse(lines: list[str]) -> bool:
-    return "," in lines[0] and any("," in line and not _COMMA_NUMBER.fullmatch(line) for line in lines[1:])
 
 
 def _split(line: str, separator: str) -> list[str]:
@@ -104,7 +103,7 @@ def _is_spaced(lines: list[str], body: list[str], rival: str) -> bool:
         return False
     share = _share_in_numbers(body, " ")
     if rival:
-        return share > _share_in_numbers(body, rival)
+        return share > _share_in_numbers(body, rival) and _evenness(lines, " ") >= _evenness(lines, rival)
     grouped = all(re.fullmatch(r"[+-]?\d{1,3}(\s\d{3})*([.,]\d+)?", line) for line in body)
     if grouped and len(lines[0].split()) != len(body[-1].split()):
         return False
@@ -113,30 +112,27 @@ def _is_spaced(lines: list[str], body: list[str], rival: str) -> bool:
 
 def _is_one_column(lines: list[str], options: ReadOptions) -> bool:
     """Whether lines such as 12,5 are one number each."""
-    first = next((index for index, line in enumerate(lines) if _COMMA_NUMBER.fullmatch(line)), len(lines))
-    numbers = [line for line in lines[first:] if re.match(r"[+-]?[\d,]", line)]
-    grouped = re.compile(r"[+-]?\d{1,3}(?:(?:\.\d{3})+,|(?:,\d{3})+\.)\d+")
-    if not numbers or not all(_COMMA_NUMBER.fullmatch(line) or grouped.fullmatch(line) for line in numbers):
+    first = next((index for index, line in enumerate(lines) if _NUMBER.match(line) and line[-1].isdigit()), 0)
+    numbers = [line for line in lines[first:] if re.match(r"[+-]?[\d.,]", line)]
+    if 2 * len(numbers) < len(lines) - first or not all(map(_COMMA_NUMBER.fullmatch, numbers)):
         return False
     if first:
-        names = lines[first - 1].split(",")
-        return len(names) == 1 or (len(names) == 2 and not is_unit(names[0]) and _is_lone_unit(names[1]))
+        # In `Force, kN` the second word is a unit; in `time,g` it is the name of a column.
+        name, comma, rest = lines[first - 1].partition(",")
+        return not comma or (rest[:1] == " " and len(rest) > 2 and is_unit(rest) and not is_unit(name))
     if options.decimal:
         return options.decimal == "comma"
     if any(re.search(r",0\d|^-0,|^[^,]*$|[eE]", line) for line in numbers):
         return True
     raise InputError(
-        f"has no header, and {numbers[0]!r:.40} may be one number or two; give decimal=comma or separator=comma"
+        f"has no header, and {numbers[0]!r:.40} may be one number or two; "
+        "give decimal=comma or separator=comma"
     )
-
-
-def _is_lone_unit(cell: str) -> bool:
-    """As in `Force, kN`; in `time,g` the second is the name of a column."""
-    return cell.startswith(" ") and len(cell.strip()) > 1 and is_unit(cell) and "c" not in cell
 
 
 def without_alignment(data: bytes) -> bytes:
     """One space between cells, with quotes around the names that hold spaces themselves."""
+    data = data.removeprefix(codecs.BOM_UTF8)
     lines = top_lines(data)
     rows = [line for line in lines if line.strip()]
     width = Counter(len(_tokens(line)) for line in rows[len(rows) // 2 :]).most_common(1)[0][0]

@@ -14,7 +14,9 @@ _CELLS_AT_ONCE = 1_000_000
 
 class Grid:
     def __init__(self, cells: pl.DataFrame, lines: Ints, widths: Ints | None = None) -> None:
-        self.cells = cells.select(numerals.tidied(pl.all()))
+        for index, name in enumerate(cells.columns):  # In place, so that a long file is not held twice.
+            cells.replace_column(index, numerals.tidied(cells[name]))
+        self.cells = cells
         self.lines = lines
         self.widths = widths
         """How many cells each line of a text file has, blank ones included."""
@@ -28,11 +30,12 @@ class Grid:
         self._labels: dict[bytes, Ints] = {}
 
     def _blank_rules(self) -> None:
-        """A line drawn with dashes or equals signs is no row of missing values."""
+        """A line of dashes or equals signs is no row of missing values, unless it stands among numbers."""
         marks = np.count_nonzero(self.kinds == MARK, axis=1)
-        rows = np.flatnonzero((marks > 0) & (marks == self.filled))
+        among_numbers = np.r_[False, self.numbers[:-1] > 0] & np.r_[self.numbers[1:] > 0, False]
+        rows = np.flatnonzero((marks > 0) & (marks == self.filled) & ~among_numbers)
         if len(rows):
-            drawn = pl.all_horizontal(pl.all().str.contains(r"^(?:-{4,}|={3,}|_{3,})$").fill_null(True))
+            drawn = pl.all_horizontal(pl.all().str.contains(r"^[-=_:]{3,}$").fill_null(True))
             rows = rows[self.cells[rows].select(drawn).to_series().to_numpy()]
             self.kinds[rows], self.filled[rows] = BLANK, 0
 

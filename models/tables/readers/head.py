@@ -1,6 +1,7 @@
 """Finds where a table starts: its names, its units and its first row of data."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -29,9 +30,9 @@ class Head:
         return self.first if self.row is None else self.row
 
 
-def find_head(grid: Grid, start: int, stop: int) -> Head | None:
-    """The head of the largest table near `start`: the nearest row of words above its typical row."""
-    rows = grid.between(start, stop)[:WINDOW_ROWS]
+def find_head(grid: Grid, stop: int) -> Head | None:
+    """The head of the largest table above `stop`: the nearest row of words above its typical row."""
+    rows = grid.between(0, stop)[:WINDOW_ROWS]
     if not len(rows):
         return None
     kinds = grid.kinds[rows]
@@ -40,7 +41,8 @@ def find_head(grid: Grid, start: int, stop: int) -> Head | None:
     numeric, width = example == NUMBER, np.count_nonzero(example)
     if not numeric.any():
         return head_at(grid, int(rows[np.argmax(grid.filled[rows] >= width)]))
-    wide = 2 * grid.filled[rows] > width - (width == 2 and numeric[0]) * (kinds[:, 0] == BLANK)
+    # A title fills half the width at most. So may a header that leaves the first column, an index, unnamed.
+    wide = 2 * grid.filled[rows] + (kinds[:, np.flatnonzero(example)[0]] == BLANK) > width
     wordy = wide & np.isin(kinds[:, numeric], (WORD, NEAR_NUMBER)).any(axis=1)
     # A typical row with words in it may be a line of metadata, if nothing above it names the columns.
     below = typical[typical > np.argmax(wordy)] if wordy.any() and WORD in example else typical
@@ -48,9 +50,7 @@ def find_head(grid: Grid, start: int, stop: int) -> Head | None:
     for above in (wordy & is_label(kinds[:, numeric]), wordy):
         if above[:top].any():
             return _head_above(grid, rows[:top][above[:top]])
-    titles = np.flatnonzero(
-        (kinds[:top, numeric] == WORD).any(axis=1) | ~wide[:top] & (kinds[:top, 0] == WORD)
-    )
+    titles = np.flatnonzero(~wide[:top] & (kinds[:top] == WORD).any(axis=1))
     return headless(grid, int(rows[titles[-1] + 1 if len(titles) else 0]))
 
 
@@ -74,31 +74,50 @@ def _head_above(grid: Grid, candidates: Ints) -> Head:
 
 
 def _is_units_row(grid: Grid, row: int, names_row: int) -> bool:
-    cells = [cell for cell in grid.row(row) if cell]
-    if (
-        grid.numbers[row] > cells.count("1")
-        or WORD not in grid.kinds[row]
-        or len(cells) > grid.filled[names_row] + 1
-    ):
+    kinds = grid.kinds[row]
+    if WORD not in kinds or grid.filled[row] > grid.filled[names_row] + 1:
         return False
-    units = [cell for cell in cells if is_unit(cell) and cell not in ("-", "1")]
+    cells = grid.row(row)
+    if any(kind == NUMBER and cell != "1" for cell, kind in zip(cells, kinds, strict=True)):
+        return False
+    # A unit stands above numbers: specimen A above specimen B is no ampere.
+    below = grid.kinds[grid.between(row + 1, len(grid.kinds))[:2]]
+    measured = (kinds == WORD) & ((below[:1] != WORD).any(axis=0) | (below == NUMBER).any(axis=0))
+    if not any(is_unit(cells[index]) for index in np.flatnonzero(measured)):
+        return False
+    unknown = [cell for cell in cells if cell and not is_unit(cell)]
     # C, N, V and K are elements too, and a row of elements has other symbols in it.
-    symbols = sum(
-        cell.isalpha() and cell.istitle() and len(cell) <= 2 and not is_unit(cell) for cell in cells
-    )
-    return not symbols and len(units) > 0 and 2 * sum(map(is_unit, cells)) >= len(cells)
+    symbols = any(re.fullmatch("[A-Z][a-z]?", cell) for cell in unknown) and "-" not in cells
+    return not symbols and 2 * len(unknown) <= grid.filled[row]
 
 
-def head_at(grid: Grid, row: int, first: int = 0, numeric: Flags | None = None) -> Head:
-    names = grid.row(row)
-    units = [""] * len(names)
+def head_at(grid: Grid, row: int, first: int = 0) -> Head:
+    names = names_in(grid, row)
+    units = ("",) * len(names)
     below = grid.after(row)
     if below is not None and _is_units_row(grid, below, row):
-        units = [bare_unit(cell) if cell else "" for cell in grid.row(below)]
-        first = max(first, below + 1)
+        units, first = _units_in(grid, below), max(first, below + 1)
     first = max(first, row + 1)
-    names[0] = names[0].removeprefix("# ")  # numpy.savetxt writes its header as a comment.
-    return Head(row, tuple(names), tuple(units), first, _numeric(grid, first) if numeric is None else numeric)
+    return Head(row, names, units, first, _numeric(grid, first))
+
+
+def repeat_at(grid: Grid, row: int, head: Head) -> Head:
+    """Where the names of `head` stand again, perhaps with other units or none."""
+    below = grid.after(row)
+    if below is not None and any(head.units) and _units_in(grid, below) == head.units:
+        return replace(head, row=row, first=below + 1)
+    if below is not None and _is_units_row(grid, below, row):
+        return head_at(grid, row)
+    return replace(head, row=row, first=row + 1)
+
+
+def names_in(grid: Grid, row: int) -> tuple[str, ...]:
+    first, *others = grid.row(row)
+    return (first.removeprefix("# "), *others)  # numpy.savetxt writes its header as a comment.
+
+
+def _units_in(grid: Grid, row: int) -> tuple[str, ...]:
+    return tuple(bare_unit(cell) if cell else "" for cell in grid.row(row))
 
 
 def headless(grid: Grid, first: int) -> Head:
@@ -107,7 +126,9 @@ def headless(grid: Grid, first: int) -> Head:
 
 
 def _numeric(grid: Grid, first: int) -> Flags:
-    kinds = grid.kinds[grid.between(first, len(grid.kinds))[:50]]
+    rows = grid.between(first, len(grid.kinds))[:50]
+    breaks = np.flatnonzero(np.diff(rows) > 1)  # Another table may follow a blank line.
+    kinds = grid.kinds[rows[: breaks[0] + 1] if len(breaks) else rows]
     numbers = np.count_nonzero(kinds == NUMBER, axis=0)
     return np.asarray((numbers > 0) & (numbers >= np.count_nonzero(kinds == WORD, axis=0)))
 

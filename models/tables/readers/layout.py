@@ -6,14 +6,16 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from models.arrays import Ints
+from models.arrays import Array, Ints
 from models.errors import InputError
 from models.tables.readers.grid import Grid
-from models.tables.readers.head import Head, find_head, head_at, headless
+from models.tables.readers.head import Head, find_head, head_at, headless, names_in, repeat_at
 from models.tables.readers.numerals import BLANK, NUMBER, WORD
 
 _MOST_TABLES = 100
 _LONGEST_FOOTER = 200
+# A comment or a sentence, rather than the name of a specimen with no results.
+_REMARK = re.compile(r"# |\* |```|//|\w+: |(?:[^\W\d]+ ){3}|(?i:end|ende)\b")
 _SUMMARY = re.compile(
     r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average|avg|mittelwert|median|min(imum)?|max(imum)?|count"
     r"|sd|st\.? ?dev\.?|std\.?( ?dev\.?)?|standard deviation|standardabweichung):?",
@@ -38,7 +40,7 @@ def find_blocks(grid: Grid, header_row: int | None) -> list[Block]:
     heads: list[Head] = []
     end = len(grid.kinds)
     # Smaller tables may stand above the largest.
-    while (head := find_head(grid, 0, end)) and (not heads or _is_table(grid, head, end)):
+    while (head := find_head(grid, end)) and (not heads or _is_table(grid, head, end)):
         heads.insert(0, head)
         end = head.start
     return _blocks_from(grid, heads) if heads else []
@@ -68,10 +70,8 @@ def _blocks_from(grid: Grid, heads: list[Head]) -> list[Block]:
     known = {head.names: head for head in reversed(heads)}
     head: Head | None = heads[0]
     while head is not None:
-        known.setdefault(head.names, head)
-        # A repeated header may leave out the units.
-        units = head.units if any(head.units) else known[head.names].units
-        block = blocks.setdefault((head.names, units), Block(head))
+        known[head.names] = head
+        block = blocks.setdefault((head.names, head.units), Block(head))
         if len(blocks) > _MOST_TABLES:
             raise InputError(f"holds more than {_MOST_TABLES} different tables")
         following, comments = _next_head(grid, head, known)
@@ -86,19 +86,18 @@ def _blocks_from(grid: Grid, heads: list[Head]) -> list[Block]:
 
 def _next_head(grid: Grid, head: Head, known: dict[tuple[str, ...], Head]) -> tuple[Head | None, list[int]]:
     """The next header beneath `head`, and the comment lines on the way to it."""
-    comments = []
+    comments: list[int] = []
     suspects = grid.labels(head.numeric) if head.numeric.any() else _repeats(grid, head)
     first = np.searchsorted(suspects, head.first)
     for count, row in enumerate(suspects[first:]):
         if count > 10_000 + len(comments):  # So many words: these are bad cells, and are reported as that.
             break
-        cells = grid.row(row)
-        names = (cells[0].removeprefix("# "), *cells[1:])
+        names = names_in(grid, row)
         if names in known:
-            return head_at(grid, int(row), numeric=known[names].numeric), comments
+            return repeat_at(grid, int(row), known[names]), comments
         if _starts_another(grid, int(row), head, names):
             return head_at(grid, int(row)), comments
-        if head.numeric[0] and re.match(r"# |//", cells[0]):
+        if head.numeric[0] and re.match(r"# |//", grid.row(row)[0]):
             comments.append(int(row))
     return None, comments
 
@@ -136,26 +135,26 @@ def _is_summary(grid: Grid, row: int) -> bool:
 
 
 def _without_footer(grid: Grid, head: Head, rows: Ints, header_follows: bool) -> Ints:
+    """Leaves off totals, closing remarks and the next block's title, but no row that is just bad data."""
     keep = len(rows)
-    width = max(np.count_nonzero(head.numeric), sum(map(bool, head.names)))
+    width = max(int(np.count_nonzero(head.numeric)), sum(map(bool, head.names)))
     for position in range(len(rows) - 1, max(0, len(rows) - _LONGEST_FOOTER), -1):
         row = int(rows[position])
         kinds = grid.kinds[row]
         if WORD not in kinds:
             break
-        apart = not grid.filled[row - 1]
-        remark = NUMBER not in kinds[head.numeric] and grid.filled[row] == 1 < width
         foreign = not _is_data(grid, head, row)
-        narrow = grid.filled[row] < width or (kinds[0] == WORD and head.numeric[0])
-        titled = header_follows and ((foreign and narrow) or remark)
-        closing = ((foreign or remark) and apart and narrow) or (remark and (foreign or _is_remark(grid, row)))
-        if titled or closing or _is_summary(grid, row):
+        alone = grid.filled[row] == 1 < width and NUMBER not in kinds
+        misshapen = alone or (foreign and (grid.filled[row] < width or _starts_with_word(kinds, head)))
+        set_apart = header_follows or not grid.filled[row - 1]
+        remark = (alone and foreign) or (grid.filled[row] == 1 and _REMARK.match(_first_cell(grid, row)))
+        if (misshapen and set_apart) or remark or _is_summary(grid, row):
             keep = position
-        elif not (foreign or remark):
+        elif not (foreign or alone):
             break
     return rows[:keep]
 
 
-def _is_remark(grid: Grid, row: int) -> bool:
-    """A sentence or a comment, rather than the name of a specimen with no results."""
-    return bool(re.match(r"[#*`]|//|\w+: |(\S+ ){3}|(?i:end|ende)\b", _first_cell(grid, row)))
+def _starts_with_word(kinds: Array, head: Head) -> bool:
+    first = np.flatnonzero(kinds)[0]
+    return bool(kinds[first] == WORD and head.numeric[first])

@@ -14,10 +14,10 @@ from models.tables.sheet import Column
 from models.tables.table import Cells
 
 BLANK, NUMBER, WORD, MARK, NEAR_NUMBER = range(5)
-"""What a cell holds. A mark stands for a missing value; a near number is `<0.1`, `2-3` or `12 MPa`."""
+"""What a cell holds. A mark stands for a missing value; a near number is `<0.1`, `12 MPa` or `#REF!`."""
 
-_MARK = r"^(?:[-–—*?_./=]+|NA|na|(?i:[+-]?nan|n/a|n\.a\.?|k\.a\.?|null|#n/a|#nv))$"
-_NEAR_NUMBER = r"^(?:[<>~≈≤≥=(+\-−\s]*[.,]?\d|(?i:bal\.?|balance|rest)$)"
+_MARK = r"^(?:[-–—*?_./=:]+|NA|na|(?i:[+-]?nan|n/a|n\.a\.?|k\.a\.?|null|#n/a|#nv))$"
+_NEAR_NUMBER = r"^(?:(?i:approx|about|ca)?[<>~≈≤≥=(+\-−.,\s]*\d|(?i:bal\.?|balance|rest)$|#[A-Z/0]+[!?]$)"
 _GAPS = "[ '’\u00a0\u2009\u202f]"
 _EXPONENT = r"(?:[eE][+-]?\d+)?"
 _SAMPLE_CELLS = 1000
@@ -35,13 +35,16 @@ def _either_way(sign: str) -> str:
 
 def _parsed(cells: pl.Series) -> pl.Series:
     """Null for what is not a number. A lone point or comma is taken for the decimal mark."""
-    values = cells.cast(pl.Float64, strict=False)
-    if values.null_count() > cells.null_count():
-        values = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    with_points = cells.str.replace(",", ".", literal=True) if _has(cells, ",") else cells
+    values = with_points.cast(pl.Float64, strict=False)
     if values.null_count() > cells.null_count():
         rest = (values.is_null() & cells.is_not_null()).arg_true()
         values = values.scatter(rest, cells.gather(rest).to_frame("cell").select(_ungrouped()).to_series())
     return values
+
+
+def _has(cells: pl.Series, sign: str) -> bool:
+    return any(some.str.contains(sign, literal=True).any() for some in (cells.head(_SAMPLE_CELLS), cells))
 
 
 def _ungrouped() -> pl.Expr:
@@ -52,10 +55,10 @@ def _ungrouped() -> pl.Expr:
     return cell.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
 
 
-def tidied(cells: pl.Expr) -> pl.Expr:
+def tidied(cells: pl.Series) -> pl.Series:
     """Without padding; null for a blank."""
-    bare = cells.str.strip_chars(" \t\r\n\0\u00a0\u3000\u200b\ufeff")
-    return pl.when(bare != "").then(bare)
+    bare = pl.first().str.strip_chars(" \t\r\n\0\u00a0\u3000\u200b\ufeff")
+    return cells.to_frame().select(pl.when(bare != "").then(bare)).to_series()
 
 
 def kinds(cells: pl.Series) -> Array:
@@ -79,13 +82,10 @@ def marks_shown(cells: pl.Series) -> set[str]:
     """The signs that some cell can only be using as its decimal mark."""
 
     def shows(sign: str, some: pl.Series) -> bool:
-        some = some.filter(some.str.contains(sign, literal=True))
-        return (
-            len(some) > 0
-            and (some.str.contains(_decimal(sign)) & ~some.str.contains(_either_way(sign))).any()
-        )
+        return (some.str.contains(_decimal(sign)) & ~some.str.contains(_either_way(sign))).any()
 
-    return {sign for sign in ".," if shows(sign, cells.head(_SAMPLE_CELLS)) or shows(sign, cells)}
+    top = cells.head(_SAMPLE_CELLS)
+    return {sign for sign in ".," if _has(cells, sign) and (shows(sign, top) or shows(sign, cells))}
 
 
 @dataclass
@@ -97,6 +97,7 @@ class Marks:
     separator: str
     """Empty in a workbook or Parquet file, whose true numbers are spelled with a point."""
     columns: Iterable[pl.Series] = ()
+    """Drawn on once, when first needed."""
 
     @cached_property
     def shown(self) -> set[str]:
@@ -160,7 +161,7 @@ class TextColumn(Column):
             cells = self._content
             values = _parsed(cells)
         for sign in ",.":
-            if cells.str.contains(sign, literal=True).any():
+            if _has(cells, sign):
                 values = self._with_thousands(values, cells, sign)
         return values
 

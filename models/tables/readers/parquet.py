@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from models.tables.readers.numerals import Marks, TextColumn, tidied
-from models.tables.reading import DECIMAL_MARKS, Reading
+from models.tables.reading import Reading
 from models.tables.sheet import Column, Sheet
 
 
@@ -18,7 +18,7 @@ def read(data: bytes, reading: Reading) -> list[Sheet]:
     reading.limits.check("unpacked_bytes", unpacked_bytes)
     flat = [name for name, dtype in schema.items() if not dtype.is_nested() and dtype != pl.Binary]
     frame = pl.read_parquet(data, columns=flat) if flat else pl.DataFrame()
-    marks = Marks(DECIMAL_MARKS.get(reading.options.decimal or "", ""), "")
+    marks = Marks(reading.options.decimal_mark, "")
     sheet = Sheet("1", [_column(cells, marks, reading) for cells in frame], frame.height)
     if len(flat) < len(schema):
         sheet.warnings.append(f"Left out {len(schema) - len(flat)} columns of lists, structures or bytes.")
@@ -33,12 +33,8 @@ def _column(cells: pl.Series, marks: Marks, reading: Reading) -> Column:
         return Column(cells.name, cells.to_numpy())
     texts = cells.cast(pl.String)
     # A dictionary stores a long text once, however many rows repeat it.
-    reading.limits.check("unpacked_bytes", texts.str.len_bytes().cast(pl.Int64).sum() * 8)
-    return TextColumn(cells.name, partial(_tidied, texts), marks)
-
-
-def _tidied(texts: pl.Series) -> pl.Series:
-    return texts.to_frame("cell").select(tidied(pl.all())).to_series()
+    reading.limits.check("unpacked_bytes", int(texts.str.len_bytes().cast(pl.Int64).sum()))
+    return TextColumn(cells.name, partial(tidied, texts), marks)
 
 
 def _stated_size(data: bytes) -> tuple[int, int]:

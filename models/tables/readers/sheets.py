@@ -7,13 +7,13 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from models.arrays import Ints
+from models.arrays import Flags, Ints
 from models.errors import InputError
 from models.tables.readers.grid import Grid
 from models.tables.readers.head import Head, groups
 from models.tables.readers.layout import Block, find_blocks
 from models.tables.readers.numerals import NUMBER, Marks, TextColumn
-from models.tables.reading import DECIMAL_MARKS, ReadOptions
+from models.tables.reading import ReadOptions
 from models.tables.sheet import Column, Sheet
 
 _TOP_ROWS = 100
@@ -27,7 +27,7 @@ class Body:
     lines: Ints | range
     cells: Callable[[int], pl.Series]
     """A column's text, by its index."""
-    used: list[bool]
+    used: Flags
     parsed: dict[int, pl.Series]
     """The columns that are already numbers."""
 
@@ -36,16 +36,14 @@ def sheets_of(
     grid: Grid, name: str, separator: str, options: ReadOptions, line: int | None = None
 ) -> list[Sheet]:
     """`line` holds the header, unless the options or the layout are to say."""
-    sheets = []
+    sheets: list[Sheet] = []
     for block in find_blocks(grid, options.header_row if line is None else line):
         rows = np.concatenate(block.parts)
         if len(rows) or not sheets:
             body = Body(
-                grid.lines[rows], partial(_cells, grid, rows), grid.kinds[rows].any(axis=0).tolist(), {}
+                grid.lines[rows], partial(_cells, grid, rows), np.asarray(grid.kinds[rows].any(axis=0)), {}
             )
-            sheet = sheet_of(
-                grid, block, body, Marks(DECIMAL_MARKS.get(options.decimal or "", ""), separator)
-            )
+            sheet = sheet_of(grid, block, body, marks_of(grid, block, separator, options))
             sheet.reread = partial(sheets_of, grid, name, separator, options)
             sheet.fault = ragged(grid, block.head, rows, separator)
             sheets.append(sheet)
@@ -56,14 +54,21 @@ def sheets_of(
 
 def _cells(grid: Grid, rows: Ints, column: int) -> pl.Series:
     cells = grid.cells.to_series(column)
-    unbroken = len(rows) > 0 and rows[-1] - rows[0] == len(rows) - 1
-    return cells.slice(int(rows[0]), len(rows)) if unbroken else cells.gather(rows)
+    if len(rows) and rows[-1] - rows[0] == len(rows) - 1:
+        return cells.slice(int(rows[0]), len(rows))
+    chosen = np.zeros(len(cells), bool)
+    chosen[rows] = True
+    return cells.filter(chosen)
+
+
+def marks_of(grid: Grid, block: Block, separator: str, options: ReadOptions) -> Marks:
+    rows = np.concatenate(block.parts)
+    numeric = (_cells(grid, rows, index) for index in np.flatnonzero(block.head.numeric).tolist())
+    return Marks(options.decimal_mark, separator, numeric)
 
 
 def sheet_of(grid: Grid, block: Block, body: Body, marks: Marks) -> Sheet:
     head = block.head
-    rows = np.concatenate(block.parts)
-    marks.columns = [_cells(grid, rows, index) for index in np.flatnonzero(head.numeric).tolist()]
     headings = groups(grid, head)
     columns: list[Column] = []
     for index, (name, unit, group) in enumerate(zip(head.names, head.units, headings, strict=True)):
@@ -88,8 +93,9 @@ def _describe(sheet: Sheet, grid: Grid, block: Block) -> None:
     if len(block.parts) > 1:
         sheet.notes.append(f"Joined {len(block.parts)} blocks that repeat the header.")
     spans = sum(int(part[-1] - part[0]) + 1 - len(part) for part in block.parts if len(part))
-    if spans:
-        sheet.notes.append(f"Passed over {spans} blank or comment lines among the data.")
+    if spans:  # In a single column, a blank line may as well be a missing value.
+        told = sheet.warnings if len(sheet.columns) == 1 else sheet.notes
+        told.append(f"Passed over blank or comment lines among the data: {spans}.")
     if block.left_out:
         first = min(block.left_out)
         text = " ".join(filter(None, grid.row(first)))

@@ -29,7 +29,7 @@ def seconds(cells: pl.Series, header: str) -> Floats | None:
         elapsed += _days(parts["date"], header) * _DAY_S
     else:  # A clock with no date starts again at midnight.
         elapsed[known] += _DAY_S * np.cumsum(np.diff(elapsed[known], prepend=0) < -_DAY_S / 2)
-    return np.round(elapsed, 9)
+    return np.asarray(np.round(elapsed, 9))
 
 
 def _clock_s() -> pl.Expr:

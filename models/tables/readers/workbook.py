@@ -2,15 +2,18 @@
 
 import posixpath
 import re
+import string
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from xml.etree import ElementTree
 
 import fastexcel
 import numpy as np
 import polars as pl
 
+from models.errors import InputError
 from models.tables.readers.archive import opened
 from models.tables.readers.grid import Grid
 from models.tables.readers.head import WINDOW_ROWS
@@ -20,7 +23,7 @@ from models.tables.sheet import Sheet
 
 _CHUNK_BYTES = 2**22
 _PERCENT_FORMATS = ("9", "10")  # ECMA-376, 18.8.30
-_FILLED_CELL = r"<(?:\w+:)?c\s[^>]*[^/>]>(?:<f[^>]*/>|<f[^>]*>[^<]*</f>)?(?:<v>#[^<]*)?"
+_ROW_OR_CELL = r"<(?:\w+:)?(?:row|c)(?:[\s/][^>]*)?>(?:(?:<f[^>]*/>|<f[^>]*>[^<]*</f>)?<v>#[^<]*)?"
 
 
 @dataclass
@@ -44,7 +47,7 @@ def read(data: bytes, reading: Reading) -> list[Sheet]:
     wanted = (reading.options.sheet or "").casefold()
     named = [name for name in parts if name.casefold() in (wanted, wanted.rpartition(":")[0])]
     sheets, cells = [], 0
-    for name in named or [name for name in parts if name in _visible(archive)]:
+    for name in named or [name for name in _visible(archive) if name in parts]:
         survey = _survey(archive, parts[name], percent_styles)
         cells += survey.rows * survey.columns
         reading.check_size(max(1, survey.rows - WINDOW_ROWS), survey.columns)
@@ -66,9 +69,9 @@ def _elements(archive: zipfile.ZipFile, part: str, path: str) -> list[ElementTre
         return ElementTree.fromstring(file.read(8 * _CHUNK_BYTES)).findall(path)
 
 
-def _visible(archive: zipfile.ZipFile) -> set[str]:
+def _visible(archive: zipfile.ZipFile) -> list[str]:
     sheets = _elements(archive, "xl/workbook.xml", ".//{*}sheet")
-    return {sheet.attrib["name"] for sheet in sheets if sheet.get("state", "visible") == "visible"}
+    return [sheet.attrib["name"] for sheet in sheets if sheet.get("state", "visible") == "visible"]
 
 
 def _sheet_parts(archive: zipfile.ZipFile) -> dict[str, str]:
@@ -103,26 +106,55 @@ def _percent_styles(archive: zipfile.ZipFile) -> list[str]:
 
 
 def _survey(archive: zipfile.ZipFile, part: str, percent_styles: list[str]) -> _Survey:
-    survey, rest = _Survey(), b""
-    tag = pl.col("tag").str
-    for chunk in _chunks(archive, part):
+    survey, rest, last_row = _Survey(), b"", 0
+    for chunk in chain(_chunks(archive, part), [b""]):
         text = rest + chunk
-        rest = text[-4096:]  # Seen twice, so that no cell is cut in two.
-        tags = pl.Series("tag", [text.decode(errors="replace")]).str.extract_all(_FILLED_CELL).explode()
-        cells = tags.to_frame().select(
-            letters=tag.extract(r"""\sr\s*=\s*["']([A-Za-z]+)""").str.to_uppercase(),
-            row=tag.extract(r"""\sr\s*=\s*["'][A-Za-z]+(\d+)""").cast(pl.Int64),
-            percent=tag.extract(r'\ss="(\d+)"').is_in(percent_styles) & ~tag.contains(r'\st="(?:s|str|b|inl)'),
-            error=pl.when(tag.contains('t="e"', literal=True)).then(tag.extract("<v>(#.*)")),
-        ).drop_nulls("row")  # fmt: skip
+        cut = max(text.rfind(b"</row>"), text.rfind(b":row>")) + 1 if chunk else len(text)
+        text, rest = text[:cut], text[cut:]
+        if len(rest) > 4 * _CHUNK_BYTES:
+            raise InputError("has a row that is larger than any worksheet's")
+        tags = pl.Series("tag", [text.decode(errors="replace")]).str.extract_all(_ROW_OR_CELL)[0]
+        cells = _placed(tags.rename("tag"), last_row, percent_styles)
+        last_row = cells["row"][-1] if cells.height else last_row
+        cells = cells.filter("filled")
         survey.rows = max([survey.rows, *cells["row"].top_k(1)])
-        survey.columns = max([survey.columns, *map(_column_number, cells["letters"].unique())])
+        survey.columns = max([survey.columns, *cells["column"].top_k(1)])
         survey.special.append(cells.filter(pl.col("percent") | pl.col("error").is_not_null()))
     return survey
 
 
+def _placed(tags: pl.Series, last_row: int, percent_styles: list[str]) -> pl.DataFrame:
+    """A row or cell that does not say where it stands follows the one before it."""
+    tag, is_row = pl.col("tag").str, pl.col("is_row")
+    cells = tags.to_frame().select(
+        is_row=tag.contains(r"^<(?:\w+:)?row"),
+        place=tag.extract(r"""\sr\s*=\s*["'](\w*)"""),
+        filled=~tag.ends_with("/>"),
+        percent=tag.extract(r'\ss="(\d+)"').is_in(percent_styles) & ~tag.contains(r'\st="(?:s|str|b|inl)')
+        if percent_styles
+        else pl.repeat(False, pl.len()),
+        error=tag.extract("<v>(#.*)"),
+    )
+    letters, digits = (
+        pl.col("place").str.strip_chars_end(string.digits),
+        pl.col("place").str.extract(r"(\d+)"),
+    )
+    numbers = {each: _column_number(each) for each in cells.select(letters.unique().drop_nulls()).to_series()}
+    rows_seen, tags_seen = is_row.cum_sum().cast(pl.Int64), pl.int_range(pl.len())
+    column = (
+        pl.when(is_row)
+        .then(0)
+        .otherwise(letters.replace_strict(numbers, default=None, return_dtype=pl.Int64))
+    )
+    return cells.with_columns(
+        row=rows_seen + (digits.cast(pl.Int64) - rows_seen).forward_fill().fill_null(last_row),
+        column=tags_seen + (column - tags_seen).forward_fill().fill_null(0),
+        filled=pl.col("filled") & ~is_row,
+    )
+
+
 def _column_number(letters: str) -> int:
-    return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(letters[:8])))
+    return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(letters[:8].upper())))
 
 
 def _texts(workbook: fastexcel.ExcelReader, name: str, survey: _Survey) -> pl.DataFrame:
@@ -132,8 +164,8 @@ def _texts(workbook: fastexcel.ExcelReader, name: str, survey: _Survey) -> pl.Da
     if not texts.width:
         return texts
     numbers = workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="float").to_polars()
-    special = pl.concat(survey.special).unique(["letters", "row"], keep="last").partition_by("letters")
-    by_column = {_column_number(cells["letters"][0]) - 1: cells for cells in special}
+    special = pl.concat(survey.special).unique(["column", "row"]).partition_by("column")
+    by_column = {cells["column"][0] - 1: cells for cells in special}
     columns = []
     for info, text, number in zip(sheet.selected_columns, texts, numbers, strict=True):
         cells = pl.DataFrame({"text": text, "number": number}).select(_exact()).to_series()
