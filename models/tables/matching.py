@@ -140,7 +140,15 @@ class Matcher:
 
 def option(field: Field, column: Column, unit: str = "") -> str:
     """The option that settles it, as a query string spells it."""
-    suffix = unit.replace("%", "pct").replace("/", "_").replace("²", "2").replace("µ", "u").strip("°").lower()
+    suffix = (
+        unit.replace("%", "pct")
+        .replace("/", "_")
+        .replace("²", "2")
+        .replace("√", "_sqrt_")
+        .replace("µ", "u")
+        .strip("°")
+        .lower()
+    )
     return f"column={f'{stem(field)}_{suffix}' if unit else field.name}={column.header}"
 
 
@@ -154,6 +162,8 @@ def _same(one: Column, other: Column) -> bool:
 
 def _own_unit(column: Column, field: Field) -> str:
     """The column's unit, or that of the heading above it where it suits the field."""
+    if column.unit and column.unit == column.header_unit and key(column.title) == key(field.name):
+        return unit_of(field)  # Our own name, whose unit may be none of the usual ones.
     if column.unit == PURE_NUMBER:
         return "mm/mm" if field.quantity is STRAIN else ""
     above = name_and_unit(column.group)[1]

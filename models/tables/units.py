@@ -48,7 +48,11 @@ TIME = Quantity("time", {"s": 1, "ms": 1e-3, "µs": 1e-6, "min": 60, "h": 3600, 
 FREQUENCY = Quantity("frequency", {"Hz": 1, "kHz": 1e3})
 TEMPERATURE = Quantity("temperature", {"°C": 1, "K": 1, "°F": 5 / 9}, {"K": -273.15, "°F": -32 * 5 / 9})
 ACCELERATION = Quantity("acceleration", {"m/s²": 1, "g": 9.80665, "mm/s²": 1e-3, "in/s²": 0.0254})
-QUANTITIES = (FORCE, STRESS, STRAIN, LENGTH, TIME, FREQUENCY, TEMPERATURE, ACCELERATION)
+STRESS_INTENSITY = Quantity(
+    "stress intensity",
+    {"MPa√m": 1, "MPa√mm": 1e-3**0.5, "Pa√m": 1e-6, "ksi√in": STRESS.factors["ksi"] * 0.0254**0.5},
+)
+QUANTITIES = (FORCE, STRESS, STRESS_INTENSITY, STRAIN, LENGTH, TIME, FREQUENCY, TEMPERATURE, ACCELERATION)
 
 SHARES = ("wt%", "at%", "ppm")
 """Of an element in an alloy. Converting them takes the whole composition, so the alloy task does it."""
@@ -66,6 +70,9 @@ _SPELLINGS = {
     "µm/m": "umm µe µε µstrain microstrain",
     "µm": "micron microns",
     "N/mm²": "npermm2",
+    "MPa√m": "mpasqrtm mpasqrt(m) mpam05 mpam1/2",
+    "MPa√mm": "mpasqrtmm mpasqrt(mm) mpamm05 mpamm1/2 n/mm15",
+    "ksi√in": "ksisqrtin ksisqrt(in) ksiin05",
     "lbf": "lb lbs",
     "kip": "kips",
     "in": "inch inches",
@@ -90,7 +97,9 @@ _SPELLINGS = {
 
 
 def _folded(text: str) -> str:
-    text = unicodedata.normalize("NFKC", text.replace("º", "°")).casefold().replace("μ", "u")
+    text = (
+        unicodedata.normalize("NFKC", text.replace("º", "°")).casefold().replace("μ", "u").replace("⁄", "/")
+    )
     return re.sub(r"[\s.,^*·_]", "", text)
 
 
