@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pydantic
 
+from models.alloy.design.operation import DESIGN
 from models.alloy.model import AlloyModel
 from models.alloy.nearest import NearestTable
 from models.alloy.vocabulary import ALLOY, ELEMENTS_IN_FILES, INPUTS, OUTPUTS
@@ -50,5 +51,5 @@ TASK = Task(
     "Yield strength, tensile strength and elongation of alloys, and compositions that meet targets",
     "magnesium",
     AlloyModel,
-    (replace(_PREDICT, run=_predict),),
+    (replace(_PREDICT, run=_predict), DESIGN),
 )

@@ -39,6 +39,10 @@ class Scored:
     def __len__(self) -> int:
         return len(self.trials)
 
+    @property
+    def reached(self) -> Flags:
+        return np.asarray(self.met.all(axis=1))
+
     def take(self, rows: Ints | Flags) -> "Scored":
         return Scored(self.trials[rows], self.merits[rows], self.met[rows], self.violation[rows])
 
@@ -91,26 +95,30 @@ class Goals:
         """Merits mapped onto 0 (best) to 1, stretched around each bound so that the front crowds there."""
         merits = scored.merits + REWARD_FOR_MEETING * (scored.met & ~self.unbounded)
         softness = np.where(self.unbounded, THRIFT_RANGE, SAFE_MARGIN)
-        return 0.5 - np.arctan(merits / softness) / np.pi  # type: ignore[no-any-return]
+        return np.asarray(0.5 - np.arctan(merits / softness) / np.pi)
 
     def plainer(self, trial: Floats) -> Floats:
         """The trials that differ from this one by an element less, or by one typical process number."""
         resettable = (self._optional > 0) | [variable.kind == "number" for variable in self.space.variables]
         changes = np.eye(len(trial), dtype=bool)[resettable & (trial != self._plainest)]
         trials = self.space.cooled(np.where(changes, self._plainest, trial))
-        return trials[(trials != trial).any(axis=1)]
+        return np.asarray(trials[(trials != trial).any(axis=1)])
 
     def cost(self, trials: Floats) -> Floats:
         """Of the elements in a kg of alloy."""
         assert self.prices is not None
-        return self.prices[0] + self.space.amounts(trials) @ (self.prices[1:] - self.prices[0]) / 100  # type: ignore[no-any-return]
+        return np.asarray(
+            self.prices[0] + self.space.amounts(trials) @ (self.prices[1:] - self.prices[0]) / 100
+        )
 
     def _predict(self, inputs: Floats) -> tuple[Floats, Floats]:
         estimate = self.model.estimate(inputs, self.names)
         return estimate.value, np.maximum(estimate.scale * self._error_per_scale, 1e-9)
 
     def _extravagance(self, trials: Floats) -> Floats:
-        return (trials > 0) @ self._optional + np.abs(trials - self._plainest) @ self._price_of_distance  # type: ignore[no-any-return]
+        return np.asarray(
+            (trials > 0) @ self._optional + np.abs(trials - self._plainest) @ self._price_of_distance
+        )
 
     def _thrift_weights(self, options: DesignOptions) -> Floats | None:
         if options.minimize is None:
@@ -121,7 +129,7 @@ class Goals:
                 raise InputError("is required to minimize cost: the price of a kg of each element", "prices")
             weights = self.prices[1:] - self.prices[0]
         extent = np.abs(weights) @ self.space.amounts(self.space.highest - self.space.lowest)
-        return THRIFT_RANGE * weights / (extent or 1)  # type: ignore[no-any-return]
+        return THRIFT_RANGE * weights / (extent or 1)
 
     def _refuse_yield_above_strength(self) -> None:
         if self.names[:2] == ("tys_mpa", "uts_mpa") and self.low[0] > self.high[1]:

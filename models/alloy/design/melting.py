@@ -28,4 +28,4 @@ class MeltingRules:
 
     def ceiling_c(self, amounts: Floats) -> Floats:
         holds = self._weights @ amounts.T >= self._from_wt_pct - 1e-9
-        return np.where(holds, self._ceilings_c, _ALWAYS_C).min(axis=0)  # type: ignore[no-any-return]
+        return np.asarray(np.where(holds, self._ceilings_c, _ALWAYS_C).min(axis=0))

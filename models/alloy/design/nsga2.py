@@ -50,7 +50,7 @@ class Population:
     def front(self) -> Floats:
         """The objectives of the feasible members that no other dominates."""
         feasible = self.objectives[self.violation == 0]
-        return feasible[moocore.is_nondominated(feasible)] if len(feasible) else feasible
+        return np.asarray(moocore.filter_dominated(feasible)) if len(feasible) else feasible
 
 
 Evaluate = Callable[[Floats], tuple[Floats, Floats]]
@@ -122,7 +122,8 @@ class _Nursery:
     def children(self, parents: Floats) -> tuple[Floats, Floats]:
         """Their genes and trials; fewer than a population once the parents' surroundings are exhausted."""
         settings, random = self._settings, self._random
-        broods, wanted = [], settings.population
+        broods: list[tuple[Floats, Floats]] = []
+        wanted = settings.population
         while wanted and len(broods) < BROODS:
             pairs = int(0.6 * wanted * min(self._bred_per_child, MOST_BRED_PER_CHILD)) + 8
             # Parents stand fittest first, so the lower of two rows wins a binary tournament.

@@ -7,12 +7,12 @@ import pydantic
 
 from models.alloy.design.candidates import COST, PROBABILITY, TOTAL, candidates
 from models.alloy.design.goals import Goals, Scored
-from models.alloy.design.nsga2 import Settings
 from models.alloy.design.request import DesignOptions
 from models.alloy.design.scope import space_of
 from models.alloy.design.search import Search, search
 from models.alloy.design.shortlist import shortlist
 from models.alloy.model import AlloyModel
+from models.alloy.nearest import NearestTable
 from models.alloy.vocabulary import ALLOY, OUTPUTS, PROCESS
 from models.answer import Answer
 from models.errors import DomainError, Problem
@@ -37,6 +37,9 @@ class Details(pydantic.BaseModel):
     reached: bool = pydantic.Field(description="Whether the candidates' predicted values meet every target")
     convergence: Convergence
     search: Searched
+    nearest: NearestTable | None = pydantic.Field(
+        None, description="From a lab's own model: its measured alloys that are most like each candidate"
+    )
 
 
 def design(model: AlloyModel, options: DesignOptions, source: Source) -> Answer:
@@ -45,8 +48,7 @@ def design(model: AlloyModel, options: DesignOptions, source: Source) -> Answer:
     )
     warnings: list[str] = []
     goals = Goals(model, space_of(model, options, warnings), options)
-    settings = Settings(options.population, options.generations, options.crossover, options.mutation)
-    found = search(goals, settings, options.seed, source.progress)
+    found = search(goals, options.settings(), options.seed, source.progress)
     inside = _inside_domain(goals, found.trials)
     picks = shortlist(goals, inside, options.candidates)
     answer = candidates(goals, picks)
@@ -81,9 +83,9 @@ def _inside_domain(goals: Goals, trials: Scored) -> Scored:
 
 
 def _shortfall(goals: Goals, inside: Scored) -> str:
-    never = [name for name, met in zip(goals.names, inside.met.any(axis=0), strict=False) if not met]
+    never = [name for column, name in enumerate(goals.names) if not inside.met[:, column].any()]
     cause = (
-        f"No recipe found meets {' or '.join(never)}"
+        f"No recipe found meets the target for {' or '.join(never)}"
         if never
         else "Each target was met, but never all at once"
     )

@@ -26,4 +26,4 @@ def probability(value: Floats, scale: Floats, draws: Floats, low: Floats, high: 
     """For each row, the share of the draws that land between `low` and `high` in every target."""
     outcomes = np.maximum(value[:, :, None] + scale[:, :, None] * draws, 0)
     inside = (outcomes >= low[:, None]) & (outcomes <= high[:, None])
-    return np.minimum(inside.all(axis=1).mean(axis=1), HIGHEST_PROBABILITY)  # type: ignore[no-any-return]
+    return np.asarray(np.minimum(inside.all(axis=1).mean(axis=1), HIGHEST_PROBABILITY))

@@ -68,4 +68,4 @@ class _Archive:
         kept = Scored.joined(self.parts)
         fronts = moocore.pareto_rank(-kept.merits)
         self._kept = MOST_KEPT // 2
-        self.parts = [kept.take(np.lexsort((fronts, ~kept.met.all(axis=1), kept.violation))[: self._kept])]
+        self.parts = [kept.take(np.lexsort((fronts, ~kept.reached, kept.violation))[: self._kept])]

@@ -24,8 +24,7 @@ def shortlist(goals: Goals, inside: Scored, count: int) -> Scored:
 
     Each is the best left for one weighting of the criteria, so that together they span the trade-off.
     """
-    meeting = inside.met.all(axis=1)
-    pool = inside.take(meeting) if meeting.any() else inside
+    pool = inside.take(inside.reached) if inside.reached.any() else inside
     picker = _Picker(_Judge.of(goals, pool), pool)
     for weights in picker.judge.weightings(count):
         picker.pick(weights)
@@ -48,7 +47,7 @@ class _Picker:
             open_rows = self._new_alloy if by_alloy else self._new_recipe
             if not open_rows.any():
                 return
-            row = np.where(open_rows, regret, np.inf).argmin(keepdims=True)
+            row = np.where(open_rows, regret, np.inf).argmin(0, keepdims=True)
             compared = len(self._space.elements if by_alloy else self._space.variables)
             pick, padded = self._simplified(self._pool.take(row), compared, weights)
             apart = np.abs(self._places - _places(self._space, pick.trials)) >= 1
@@ -70,7 +69,7 @@ class _Picker:
             options = Scored.joined([pick, goals.score(trials)])
             allowed = (options.violation == 0) & (options.met >= pick.met).all(axis=1)
             regret = np.where(allowed, _regret(self.judge.criteria(options), weights), np.inf)
-            best = np.where(self._apart(options.trials, compared), regret, np.inf).argmin(keepdims=True)
+            best = np.where(self._apart(options.trials, compared), regret, np.inf).argmin(0, keepdims=True)
             if best == 0:
                 amounts = self._space.amounts(options.trials)
                 return pick, bool((amounts[regret.argmin()] != amounts[0]).any())
@@ -81,7 +80,7 @@ class _Picker:
         """Whether each trial differs from every pick in one of the first `compared` variables."""
         places = _places(self._space, np.concatenate([trials, *(pick.trials for pick in self.picks)]))
         new, taken = places[:compared, : len(trials), None], places[:compared, None, len(trials) :]
-        return (np.abs(new - taken) >= 1).any(axis=0).all(axis=1)  # type: ignore[no-any-return]
+        return np.asarray(np.abs(new - taken).max(axis=0).min(axis=1, initial=1) >= 1)
 
 
 @dataclass(frozen=True)
@@ -115,7 +114,7 @@ class _Judge:
         anchor /= anchor.sum()
         cuts = np.sort(np.arange(1, count)[:, None] * np.sqrt([2, 3, 5])[: size - 1] % 1, axis=1)
         spread = np.vstack((anchor, np.eye(size), np.diff(cuts, axis=1, prepend=0, append=1)))[:count]
-        return spread + _PULL * (anchor - spread)  # type: ignore[no-any-return]
+        return spread + _PULL * (anchor - spread)
 
 
 def _wishes(goals: Goals, scored: Scored, reached: bool) -> Floats:
@@ -131,7 +130,7 @@ def _wishes(goals: Goals, scored: Scored, reached: bool) -> Floats:
 
 def _regret(criteria: Floats, weights: Floats) -> Floats:
     """The augmented Chebyshev distance from the ideal, which can single out any point of a front."""
-    return (criteria * weights[:, None]).max(axis=0) + 0.02 * criteria.sum(axis=0)  # type: ignore[no-any-return]
+    return np.asarray((criteria * weights[:, None]).max(axis=0) + 0.02 * criteria.sum(axis=0))
 
 
 def _places(space: Space, trials: Floats) -> Floats:
@@ -149,4 +148,4 @@ def _place(variable: Variable, values: Floats) -> Floats:
         return levels.searchsorted(values) / (_SHARE_APART * len(levels))
     lowest, highest = np.sqrt(levels[[0, -1]] + variable.typical / 2)
     apart = min(_ROOT_WT_PCT_APART, 2 * _SHARE_APART * (highest - lowest))
-    return np.sqrt(values + variable.typical / 2) / apart  # type: ignore[no-any-return]
+    return np.sqrt(values + variable.typical / 2) / apart

@@ -29,7 +29,7 @@ class Variable:
     levels: Floats
     """Every value that it may take, ascending."""
     typical: float = 0.0
-    """The middle of the training data: for an element, where it is present; for a number, the nearest level."""
+    """The middle of the training data: of an element where present; of a number, the nearest level."""
 
     @property
     def optional(self) -> bool:
