@@ -1,0 +1,1 @@
+"""Cyclic stress-strain loops: found in a record, measured, and forecast."""

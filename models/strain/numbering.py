@@ -1,0 +1,183 @@
+"""Which cycle each row of a record belongs to: by the counter, by the clock, or by counting loops."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+
+from models.arrays import Flags, Floats, Ints
+from models.errors import InputError
+from models.strain.record import Record
+from models.strain.reversals import Gate, split_inner
+
+NumberedBy = Literal["counter", "time", "counting"]
+
+
+@dataclass(frozen=True)
+class Run:
+    """A stretch of rows with nothing missing between them. Its rows count from the record's first."""
+
+    start: int
+    stop: int
+    turns: Ints
+    outer_turns: Ints
+    inner: list[tuple[int, int]]
+
+
+@dataclass(frozen=True)
+class Numbering:
+    runs: list[Run]
+    starts: Ints
+    """The first row of each cycle."""
+    numbers: Ints
+    by: NumberedBy
+    frequency_hz: float | None
+    warnings: list[str]
+
+
+def number_cycles(record: Record, gate: Gate, *, every_cycle_logged: bool) -> Numbering:
+    if record.counter is not None:
+        return _by_counter(record, record.counter, gate)
+    time_s = record.time_s
+    gaps = np.zeros(len(record.load) - 1, bool)
+    if time_s is not None:
+        _refuse_going_back(record, time_s, "time_s")
+        if not every_cycle_logged:
+            gaps = _time_gaps(record, time_s, gate)
+    runs = _runs(record, gate, gaps)
+    starts_by_run = [_cycle_starts(record.load, run) for run in runs]
+    starts = np.concatenate(starts_by_run)
+    counted = np.arange(1, len(starts) + 1)
+    if time_s is None or not gaps.any():
+        frequency_hz = record.frequency_hz or _frequency_hz(time_s, starts, counted)
+        return Numbering(runs, starts, counted, "counting" if time_s is None else "time", frequency_hz, [])
+    period_s = 1 / record.frequency_hz if record.frequency_hz else _period_s(time_s, runs, starts_by_run)
+    numbers, period_s = _by_clock(time_s, starts_by_run, period_s)
+    warning = (
+        f"The time channel has {np.count_nonzero(gaps)} gaps, taken as cycles run at {1 / period_s:.4g} Hz "
+        "but not logged. Give frequency_hz for exact numbers, or every_cycle_logged if they were pauses."
+    )
+    return Numbering(runs, starts, numbers, "time", record.frequency_hz or 1 / period_s, [warning])
+
+
+def _by_counter(record: Record, counter: Floats, gate: Gate) -> Numbering:
+    _refuse_going_back(record, counter, "cycle")
+    count = np.floor(counter).astype(np.int64)
+    runs = _runs(record, gate, np.diff(count) > 1)
+    starts = np.flatnonzero(np.diff(count, prepend=-1))
+    warnings = []
+    loops_per_count = _loops_per_count(record.load, runs, starts)
+    if loops_per_count > 2.5:
+        raise InputError(
+            f"stays the same through {loops_per_count:.0f} loops, so it does not count cycles; "
+            "name another column or leave it out",
+            "cycle",
+        )
+    if len(starts) > 3 and 0.35 < loops_per_count < 0.65:
+        count = (count - count[0] % 2) // 2 + count[0] % 2
+        starts = np.flatnonzero(np.diff(count, prepend=-1))
+        warnings.append("The counter ticks twice in each loop, so it was halved.")
+    frequency_hz = record.frequency_hz or _frequency_hz(record.time_s, starts, count[starts])
+    return Numbering(runs, starts, count[starts], "counter", frequency_hz, warnings)
+
+
+def _loops_per_count(load: Floats, runs: list[Run], starts: Ints) -> float:
+    """The typical travel of the load under one value of the counter, in whole loops."""
+    travel = np.zeros(len(load))
+    for run in runs:
+        knots = np.unique([run.start, *run.outer_turns, run.stop - 1])
+        swings = np.abs(np.diff(load[knots]))
+        along = np.interp(np.arange(run.start, run.stop), knots, np.cumsum([0, *swings]))
+        travel[run.start + 1 : run.stop] = np.diff(along)
+    ranges = np.maximum.reduceat(load, starts) - np.minimum.reduceat(load, starts)
+    usual_range = float(np.median(ranges))
+    return float(np.median(np.add.reduceat(travel, starts)) / (2 * usual_range)) if usual_range else 1.0
+
+
+def _refuse_going_back(record: Record, values: Floats, name: str) -> None:
+    back = np.flatnonzero(np.diff(values) < 0)
+    if len(back):
+        row = back[0] + 1
+        raise InputError(
+            f"goes back from {values[row - 1]:g} to {values[row]:g}; it must run on through the whole test",
+            name,
+            record.rows[row] + 1,
+        )
+
+
+def _runs(record: Record, gate: Gate, gaps: Flags) -> list[Run]:
+    runs = []
+    for start, stop in pairwise([0, *(np.flatnonzero(gaps) + 1).tolist(), len(record.load)]):
+        turns = start + gate.turns(record.load[start:stop], record.deformation[start:stop])
+        outer, inner = split_inner(record.load, turns) if len(turns) > 3 else (turns, [])
+        runs.append(Run(start, stop, turns, outer, inner))
+    return runs
+
+
+def _time_gaps(record: Record, time_s: Floats, gate: Gate) -> Flags:
+    """Steps long enough to hide most of a cycle."""
+    steps_s = np.diff(time_s)
+    turns = gate.turns(record.load, record.deformation)
+    if len(turns) < 3:
+        return np.zeros(len(steps_s), bool)
+    rows_per_cycle = float(np.median(turns[2:] - turns[:-2]))
+    # The mean of all but the longest steps also suits a logger that samples by level, not by the clock.
+    usual_s = np.sort(steps_s)[: max(1, int(len(steps_s) * (1 - 1.5 / max(rows_per_cycle, 3))))].mean()
+    return np.asarray((steps_s > max(0.6 * rows_per_cycle, 3) * usual_s) & (usual_s > 0))
+
+
+def _cycle_starts(load: Floats, run: Run) -> Ints:
+    """As a machine counts: a cycle begins whenever the load passes its starting level the same way again."""
+    turns = run.outer_turns
+    starts = [run.start]
+    if len(turns) > 2:
+        direction = np.sign(load[turns[1]] - load[turns[0]])
+        level = direction * load[run.start]
+        for turn, following in zip(turns[2::2].tolist(), [*turns[3::2].tolist(), run.stop - 1], strict=False):
+            passed = direction * load[turn : following + 1] >= level
+            if passed.any():
+                starts.append(turn + int(passed.argmax()))
+            elif following < run.stop - 1:  # A small cycle that stays short of the level.
+                starts.append(turn)
+    return np.array(starts)
+
+
+def _frequency_hz(time_s: Floats | None, starts: Ints, numbers: Ints) -> float | None:
+    """From the usual time a cycle takes; a clock that restarts with each cycle tells nothing."""
+    if time_s is None or len(starts) < 2 or (np.diff(time_s) < 0).any():
+        return None
+    usual_s = _usual(np.diff(time_s[starts]) / np.diff(numbers), time_s)
+    return 1 / usual_s if usual_s > 1e-12 else None
+
+
+def _usual(periods_s: Floats, time_s: Floats) -> float:
+    """The mean of the periods near the median: unlike the median, it is finer than the sampling step."""
+    median_s = np.quantile(periods_s, 0.5, method="lower")
+    near = np.abs(periods_s - median_s) <= 0.03 * median_s + 1.5 * np.median(np.diff(time_s))
+    return float(periods_s[near].mean())
+
+
+def _period_s(time_s: Floats, runs: list[Run], starts_by_run: list[Ints]) -> float:
+    whole = np.concatenate([np.diff(time_s[starts]) for starts in starts_by_run])
+    if len(whole) < len(runs) / 2:  # Most runs hold just one cycle, less the step that would close it.
+        rows = np.array([[run.start, run.stop - 1] for run in runs if run.stop - run.start > 1])
+        whole = np.diff(time_s[rows])[:, 0] * (1 + 1 / np.diff(rows)[:, 0])
+    period_s = _usual(whole, time_s)
+    if period_s < 1e-12:
+        raise InputError("is too coarse to time a cycle; give frequency_hz", "time_s")
+    return period_s
+
+
+def _by_clock(time_s: Floats, starts_by_run: list[Ints], period_s: float) -> tuple[Ints, float]:
+    """Runs begin whole periods apart, so each short gap sharpens the period that measures the longer ones."""
+    elapsed_s = np.diff([time_s[starts[0]] for starts in starts_by_run])
+    skips = np.ones(len(elapsed_s), np.int64)
+    for gap in np.argsort(elapsed_s).tolist():
+        periods = min(elapsed_s[gap] / period_s, 1e12)
+        skips[gap] = max(round(periods), 1)
+        if abs(periods - skips[gap]) < 0.01 * skips[gap]:
+            period_s = elapsed_s[gap] / skips[gap]
+    firsts = 1 + np.cumsum([0, *skips])
+    numbers = [first + np.arange(len(starts)) for first, starts in zip(firsts, starts_by_run, strict=True)]
+    return np.concatenate(numbers), period_s

@@ -1,0 +1,26 @@
+"""What the strain task offers."""
+
+from models.operation import Task
+from models.prediction import predict_operation
+from models.strain.analyze import ANALYZE
+from models.strain.fields import CYCLE, FREQUENCY_HZ, LOADING, PREDICTED_STRAIN, STRESS_MPA
+from models.strain.loop import LOOP
+from models.strain.model import StrainModel
+
+PREDICT = predict_operation(
+    "Predict strain from stress, cycle and loading stage",
+    "Holds for the load range on the model's card. Cycles past the trained ones are forecast as far as "
+    "back-tests support. `frequency_hz` may be left out where the model has at most one.",
+    (STRESS_MPA, CYCLE, LOADING, FREQUENCY_HZ),
+    PREDICTED_STRAIN,
+    {"stress_mpa": [450, 250], "cycle": 300, "loading": [True, False], "frequency_hz": 0.5},
+    passed_over=("metrics",),
+)
+
+TASK = Task(
+    "strain",
+    "Stress-strain loops of a specimen under cyclic load, measured and forecast",
+    "niti-simulated",
+    StrainModel.load,
+    (PREDICT, LOOP, ANALYZE),
+)

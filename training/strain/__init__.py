@@ -1,0 +1,1 @@
+"""Fits strain models to a lab's records, or to a simulated wire."""

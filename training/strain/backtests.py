@@ -1,0 +1,136 @@
+"""What forecasts made inside the trained cycles say about later ones: their interval and their reach."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from models.arrays import Floats
+from models.strain.atlas import STRAIN, STRESS, Atlas
+from training.evaluation import conformal_quantile
+from training.strain.curves import in_stress_order
+from training.strain.drift import Drift
+from training.strain.laws import best_bandwidth, smoother, without_steps
+
+_FIRST_ORIGIN = 0.3
+_TRAVEL_SHARE = 0.2
+# The back-tests of one record share their cycles, so their quantile understates that of a new forecast.
+_INFLATION = 1.5
+# In trained spans: forecasts that are merely much better than none reach the first, precise ones the second.
+_USEFUL_REACH, _PRECISE_REACH = 0.5, 1.5
+_PRECISE_SHARE = 0.05
+_RUNAWAY_SHARE = 0.02
+
+
+@dataclass(frozen=True)
+class Trials:
+    """Forecasts from past origins, each for one later cycle."""
+
+    spans: Floats
+    """The distance forecast, over the span that the origin had seen."""
+    scales: Floats
+    errors: Floats
+    """[trial, stage, point], absolute, in % strain."""
+    frozen_errors: Floats
+    """The mean error had the loop been taken to stay as it was."""
+
+
+@dataclass(frozen=True)
+class Forecaster:
+    drift: Drift
+    noise: Floats
+    """[stage, point]: the interval's half-width inside the trained span."""
+
+    def forecast(self, ahead: Floats) -> tuple[Floats, Floats]:
+        """The loops at the cycles `ahead`, in rising order, and the half-width at each of their points."""
+        curves, scales, _ = self._from(len(self.drift.cycles) - 1, ahead)
+        return curves, self.noise + np.maximum.accumulate(scales)[:, None, None] * self._widening
+
+    def _from(self, origin: int, ahead: Floats) -> tuple[Floats, Floats, Floats]:
+        """The loops, the scale of their error, and the loop at the origin.
+
+        The scale grows as the laws disagree, and as the loop is carried further from where it was last seen.
+        """
+        cycles = self.drift.cycles
+        curves, scatter = self.drift.forecast(origin, np.append(cycles[origin], ahead))
+        travel = np.sqrt(
+            np.mean(((curves[1:] - curves[0]) / self.drift.ranges) ** 2, axis=(1, 2)).sum(axis=1)
+        )
+        spans = (ahead - cycles[origin]) / (cycles[origin] - cycles[0])
+        scales = np.hypot(scatter[1:], _TRAVEL_SHARE * np.sqrt(spans) * travel * self.drift.ranges[STRAIN])
+        return curves[1:], scales + 1e-9 * self.drift.ranges[STRAIN], curves[:1]
+
+    @cached_property
+    def trials(self) -> Trials:
+        cycles, trend = self.drift.cycles, self.drift.place
+        late = trend.origins[1:][cycles[trend.origins[1:]] >= cycles[0] + _FIRST_ORIGIN * np.ptp(cycles)]
+        parts = []
+        for origin in late.tolist() or trend.origins[-1:].tolist():
+            due = trend.targets[trend.targets > origin]
+            curves, scales, start = self._from(origin, cycles[due])
+            measured = self.drift.curves[due]
+            spans = (cycles[due] - cycles[origin]) / (cycles[origin] - cycles[0])
+            frozen = _errors(start.repeat(len(due), axis=0), measured).mean(axis=(1, 2))
+            parts.append((spans, scales, _errors(curves, measured), frozen))
+        return Trials(*map(np.concatenate, zip(*parts, strict=True)))
+
+    @cached_property
+    def _widening(self) -> Floats:
+        """[stage, point]: what a unit of scale adds to the half-width. Errors are largest on a plateau."""
+        trials = self.trials
+        by_point = np.mean(trials.errors / (trials.errors.mean(axis=(1, 2), keepdims=True) + 1e-30), axis=0)
+        profile = 0.3 + 0.7 * by_point
+        scores = (trials.errors - self.noise) / (trials.scales[:, None, None] * profile)
+        # However smooth the past, the drift can change its law: the scale itself is the least that is added.
+        return np.asarray(profile * max(_INFLATION * conformal_quantile(scores.ravel()), 1.0))
+
+    @cached_property
+    def reach(self) -> tuple[int, str]:
+        """How many cycles ahead the back-tests support, and what ends that."""
+        span = float(np.ptp(self.drift.cycles))
+        supported, runaway = self._supported_spans() * span, _runaway_cycles(self.drift)
+        if runaway < supported:
+            return int(runaway), "the drift is speeding up"
+        return int(supported), "back-tests support no more"
+
+    def _supported_spans(self) -> float:
+        trials, cycles = self.trials, self.drift.cycles
+        distances = np.linspace(0, min(_PRECISE_REACH, trials.spans.max()), 31)
+        _, half_widths = self.forecast(cycles[-1] + distances * np.ptp(cycles))
+        added = (half_widths - self.noise).mean(axis=(1, 2))
+        precise = distances[added <= _PRECISE_SHARE * self.drift.ranges[STRAIN]].max(initial=0)
+        tried = trials.spans <= max(_USEFUL_REACH, trials.spans.min())
+        useful = np.median(trials.errors[tried].mean(axis=(1, 2))) <= 0.7 * np.median(
+            trials.frozen_errors[tried]
+        )
+        return float(max(precise, useful * min(_USEFUL_REACH, distances[-1])))
+
+
+def _errors(predicted: Floats, measured: Floats) -> Floats:
+    """In strain, at the measured stresses, by the look-up that serves the model."""
+    count, stages, points, _ = measured.shape
+    curves = np.pad(in_stress_order(predicted), ((0, 1), (0, 0), (0, 0), (0, 1)))
+    atlas = Atlas.of([(np.arange(count + 1.0), curves)])
+    loop, stage, _ = np.indices((count, stages, points), float).reshape(3, -1)
+    strain = atlas.look_up(measured[..., STRESS].ravel(), loop, stage, np.zeros(len(loop)))[0]
+    return np.asarray(np.abs(strain.reshape(count, stages, points) - measured[..., STRAIN]))
+
+
+def _runaway_cycles(drift: Drift) -> float:
+    """Half the cycles in which the loop's place or size, if it moves ever faster, would double its speed.
+
+    Before fracture that time shrinks with the life that is left.
+    """
+    cycles = drift.cycles
+    sizes = np.ptp(drift.curves, axis=(1, 2)) / drift.ranges
+    soonest = np.inf
+    for series in np.hstack([drift.place.steady, without_steps(cycles, sizes)]).T:
+        bandwidth = best_bandwidth(cycles, series[:, None])
+        jitter = np.median(np.abs(np.diff(series, 2)))
+        for window in np.ptp(cycles) / np.array([3, 10, 30]):
+            smooth = smoother(cycles, cycles[-1] - window * np.array([2, 1, 0]), bandwidth) @ series
+            before, lately = np.diff(smooth) * np.sign(smooth[2] - smooth[1])
+            gain = lately - max(before, 0)
+            if gain > max(4 * jitter, _RUNAWAY_SHARE):
+                soonest = min(soonest, window * lately / gain / 2)
+    return float(soonest)

@@ -1,0 +1,106 @@
+"""The tables and charts of a strain model's training report."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from models.arrays import Floats
+from models.strain.atlas import HALF_WIDTH, STRAIN
+from models.strain.fields import STRAIN_PCT
+from models.strain.model import FEATURES, StrainModel
+from training.evaluation import permutation_importance
+from training.job import Chart, Grid
+from training.strain.backtests import Forecaster
+from training.strain.card import law_weights
+from training.strain.series import FittedSeries
+
+_DISTANCE_BINS = 12
+
+
+def of(fitted: Sequence[FittedSeries], model: StrainModel, seed: int) -> list[Grid | Chart]:
+    importance = {one.series.name: (FEATURES, _importance(one, model, seed)) for one in fitted}
+    exhibits: list[Grid | Chart] = [
+        _weights(fitted),
+        _reach(fitted),
+        Chart(
+            "Importance of each input", "bar", "Input", "Rise in RMSE when shuffled (% strain)", importance,
+            "Of the whole model, on the test cycles.",
+        ),
+        _drift(fitted),
+    ]  # fmt: skip
+    errors = {
+        f"{one.series.name}, {name}": line
+        for one in fitted
+        if one.forecaster
+        for name, line in _errors_by_distance(one.forecaster).items()
+    }
+    if errors:
+        caption = "Back-tests from origins inside the trained cycles, each blind to all after it."
+        x_label = "Distance forecast, in spans seen"
+        exhibits.append(
+            Chart("Error against distance forecast", "line", x_label, "MAE (% strain)", errors, caption)
+        )
+    return exhibits
+
+
+def _weights(fitted: Sequence[FittedSeries]) -> Grid:
+    weights = {one.series.name: list(one.ensemble.weights.values()) for one in fitted}
+    columns: dict[str, Sequence[str | float]] = {"Member": list(fitted[0].ensemble.weights), **weights}
+    return Grid("Ensemble weights", columns, "In proportion to 1/MSE on the validation cycles.")
+
+
+def _reach(fitted: Sequence[FittedSeries]) -> Grid:
+    return Grid(
+        "Forecast reach",
+        {
+            "Series": [one.series.name for one in fitted],
+            "Trained cycles": [f"{one.series.first_cycle} to {one.series.last_cycle}" for one in fitted],
+            "Answers up to": [str(one.series.reach_cycle) for one in fitted],
+            "Because": [one.reach_limit for one in fitted],
+            "Leading drift law": [
+                next(iter(law_weights(one.forecaster.drift.place))) if one.forecaster else "none"
+                for one in fitted
+            ],
+        },
+    )
+
+
+def _importance(fitted: FittedSeries, model: StrainModel, seed: int) -> Floats:
+    rows = fitted.test_rows
+    frequency_hz = np.full(len(rows), fitted.series.frequency_hz or np.nan)
+
+    def predict(x: Floats) -> Floats:
+        return np.asarray(
+            model.predict_rows(x[:, 0], x[:, 1], x[:, 2], frequency_hz).columns[STRAIN_PCT.name]
+        )
+
+    return permutation_importance(predict, np.array(rows.columns[:3]).T, rows.strain_pct, seed, repeats=2)
+
+
+def _drift(fitted: Sequence[FittedSeries]) -> Chart:
+    lines = {}
+    for one in fitted:
+        specimen, (cycles, curves) = one.specimen, one.knots
+        lines[f"{one.series.name}, recorded"] = (
+            specimen.cycles,
+            specimen.curves[..., STRAIN].mean(axis=(1, 2)),
+        )
+        ahead = (one.series.last_cycle <= cycles) & (cycles <= one.series.reach_cycle)
+        if ahead.sum() > 1:
+            mean = curves[ahead].mean(axis=(1, 2))
+            for name, side in (("forecast", 0), ("low", -1), ("high", 1)):
+                lines[f"{one.series.name}, {name}"] = (
+                    cycles[ahead],
+                    mean[:, STRAIN] + side * mean[:, HALF_WIDTH],
+                )
+    return Chart("Drift of the loop", "line", "Cycle", "Mean strain round the loop (%)", lines)
+
+
+def _errors_by_distance(forecaster: Forecaster) -> dict[str, tuple[Floats, Floats]]:
+    trials = forecaster.trials
+    bins = np.array_split(np.argsort(trials.spans), min(_DISTANCE_BINS, len(trials.spans)))
+    spans, forecast, frozen = (
+        np.array([values[members].mean() for members in bins])
+        for values in (trials.spans, trials.errors, trials.frozen_errors)
+    )
+    return {"forecast": (spans, forecast), "last loop held": (spans, frozen)}

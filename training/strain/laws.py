@@ -1,0 +1,91 @@
+"""How a quantity may drift with the cycle number, and the smoothing that finds where it stands now."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.arrays import Floats
+
+Term = Callable[[Floats, Floats], Floats]
+"""Of the cycle over the last fitted cycle, and of the way from that cycle in fitted spans."""
+
+_TERMS: Mapping[str, tuple[Term, ...]] = {
+    "none": (),
+    "linear": (lambda ratio, spans: spans,),
+    "logarithmic": (lambda ratio, spans: np.log(ratio),),
+    "power": (lambda ratio, spans: np.sqrt(ratio),),
+    "saturating": (lambda ratio, spans: np.exp(-spans),),
+    "saturating early": (lambda ratio, spans: np.exp(-3 * spans),),
+    "logarithmic and linear": (lambda ratio, spans: np.log(ratio), lambda ratio, spans: spans),
+    "logarithmic and saturating": (
+        lambda ratio, spans: np.log(ratio),
+        lambda ratio, spans: np.exp(-3 * spans),
+    ),
+    "quadratic": (lambda ratio, spans: spans, lambda ratio, spans: spans**2),
+    "three-stage creep": (
+        lambda ratio, spans: np.log(ratio),
+        lambda ratio, spans: spans,
+        lambda ratio, spans: spans**2,
+    ),
+}
+_MEMORIES = (0.04, 0.12, 0.4)
+_BANDWIDTHS = (0.6, 1, 2, 4, 8, 16, 32)
+
+
+@dataclass(frozen=True)
+class Law:
+    name: str
+    memory: float
+    """A cycle this many fitted spans before the last counts 1/e as much."""
+
+    def change(self, cycles: Floats, ahead: Floats) -> Floats:
+        """[ahead, cycles]: times a series over `cycles`, its change from the last of them to each `ahead`."""
+        # However short the memory, it must hold more cycles than the law has terms.
+        enough = cycles[max(len(cycles) - len(_TERMS[self.name]) - 2, 0)]
+        memory = max(self.memory * np.ptp(cycles), (cycles[-1] - enough) / 2)
+        root_weights = np.sqrt(np.gradient(cycles) * np.exp((cycles - cycles[-1]) / memory))
+        fit = np.linalg.pinv(self._basis(cycles, cycles) * root_weights[:, None], 1e-9) * root_weights
+        return np.asarray((self._basis(ahead, cycles) - self._basis(cycles[-1:], cycles)) @ fit)
+
+    def _basis(self, at: Floats, cycles: Floats) -> Floats:
+        ratio, spans = np.maximum(at, 0.5) / cycles[-1], (at - cycles[-1]) / np.ptp(cycles)
+        return np.array([np.ones(len(at)), *(term(ratio, spans) for term in _TERMS[self.name])]).T
+
+
+LAWS = tuple(
+    Law(name, memory) for name in _TERMS for memory in (_MEMORIES if _TERMS[name] else _MEMORIES[:1])
+)
+
+
+def smoother(cycles: Floats, at: Floats, bandwidth: float) -> Floats:
+    """[at, cycles]: local linear regression, over about `bandwidth` logged cycles to either side."""
+    distance = cycles - at[:, None]
+    order = np.arange(len(cycles))
+    weights = np.exp(-0.5 * ((order - np.interp(at, cycles, order)[:, None]) / bandwidth) ** 2)
+    weights /= weights.sum(axis=1, keepdims=True)
+    centre = (weights * distance).sum(axis=1, keepdims=True)
+    variance = (weights * (distance - centre) ** 2).sum(axis=1, keepdims=True)
+    return np.asarray(weights * (1 - centre * (distance - centre) / variance))
+
+
+def best_bandwidth(cycles: Floats, series: Floats) -> float:
+    """By the error on each cycle when it is left out."""
+
+    def left_out_error(bandwidth: float) -> float:
+        hat = smoother(cycles, cycles, bandwidth)[1:-1]
+        return float(np.abs((series[1:-1] - hat @ series) / (1 - np.diag(hat, 1))[:, None]).mean())
+
+    return min(_BANDWIDTHS, key=left_out_error)
+
+
+def without_steps(cycles: Floats, series: Floats) -> Floats:
+    """The series without its jumps: a pause in the test or a slipping gauge moves the loop, not its trend."""
+    gaps, changes = np.diff(cycles)[:, None], np.diff(series, axis=0)
+    if len(changes) < 12:
+        return series
+    padded = np.pad(changes / gaps, ((3, 3), (0, 0)), mode="symmetric")
+    usual = gaps * np.median(np.lib.stride_tricks.sliding_window_view(padded, 7, axis=0), axis=-1)
+    surprise = np.abs(changes - usual)
+    jump = surprise > np.maximum(6 * np.quantile(surprise, 0.7, axis=0), np.abs(usual))
+    return np.asarray(series - np.cumsum(np.vstack([0 * series[:1], jump * (changes - usual)]), axis=0))

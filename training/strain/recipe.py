@@ -1,0 +1,106 @@
+"""A strain model from start to finish: a series for each frequency, and the check of those between."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from models.arrays import Floats
+from models.strain.atlas import STRESS, Atlas
+from models.strain.fields import SAME_FREQUENCY, STRAIN_PCT
+from models.strain.model import Parameters, StrainModel
+from training.evaluation import conformal_quantile
+from training.job import HeldOut, Job, Outcome
+from training.strain import card, exhibits
+from training.strain.ensemble import MAX_ROWS
+from training.strain.series import FittedSeries, fit_series
+from training.strain.specimens import gather
+from training.strain.trainer import StrainOptions
+
+_STRESS_MARGIN = 0.02
+_TIP_MARGIN = 0.15
+
+
+def train(job: Job, options: StrainOptions) -> Outcome:
+    specimens = gather(job, options)
+    fitted = []
+    for done, specimen in enumerate(specimens):
+        job.progress("Fitting each frequency", done, len(specimens))
+        fitted.append(fit_series(specimen, job.recipe, job.seed))
+    job.progress("Fitting each frequency", len(specimens), len(specimens))
+    checks = [check for index in range(1, len(fitted) - 1) if (check := _left_out(fitted, index, job.seed))]
+    model = _model(fitted, max((half_width for _, half_width in checks), default=None))
+    return Outcome(
+        card.describe(fitted, model.parameters, job),
+        model.parameters.model_dump(mode="json"),
+        {one.series.name: one.ensemble.predictor for one in fitted},
+        _probes(model.parameters),
+        [
+            *(each for one in fitted for each in (one.inside, one.ahead) if each),
+            *(each for each, _ in checks),
+        ],
+        exhibits.of(fitted, model, job.seed),
+        model.atlas.arrays(),
+        {one.series.name: one.ensemble.estimator for one in fitted},
+    )
+
+
+def _model(fitted: Sequence[FittedSeries], interpolation_half_width: float | None) -> StrainModel:
+    parameters = Parameters(
+        series=[one.series for one in fitted],
+        stress_mpa=_stress_domain(fitted),
+        tip_margin=_TIP_MARGIN,
+        frequency_margin=SAME_FREQUENCY,
+        sense=fitted[0].specimen.sense,
+        interpolation_half_width=interpolation_half_width,
+    )
+    atlas = Atlas.of([one.knots for one in fitted])
+    return StrainModel(parameters, atlas, [one.ensemble.predictor for one in fitted])
+
+
+def _stress_domain(fitted: Sequence[FittedSeries]) -> tuple[float, float]:
+    """What was measured, and under strain control what the forecast loops harden to."""
+    stresses: list[Floats] = []
+    for one in fitted:
+        cycles, curves = one.knots
+        stresses += [
+            one.specimen.rows.stress_mpa,
+            curves[cycles <= one.series.reach_cycle, ..., STRESS].ravel(),
+        ]
+    low, high = min(map(np.min, stresses)), max(map(np.max, stresses))
+    margin = _STRESS_MARGIN * (high - low)
+    return float(f"{low - margin:.5g}"), float(f"{high + margin:.5g}")
+
+
+def _left_out(fitted: Sequence[FittedSeries], index: int, seed: int) -> tuple[HeldOut, float] | None:
+    """One frequency predicted from its neighbours, and the half-width that this implies midway."""
+    specimen, neighbours = fitted[index].specimen, [fitted[index - 1], fitted[index + 1]]
+    first, last = (
+        max(one.series.first_cycle for one in neighbours),
+        min(one.series.last_cycle for one in neighbours),
+    )
+    rows = specimen.rows.of_cycles(
+        specimen.cycles[(first <= specimen.cycles) & (specimen.cycles <= last)], MAX_ROWS, seed
+    )
+    if not len(rows):
+        return None
+    model, frequency_hz = _model(neighbours, None), np.full(len(rows), specimen.frequency_hz)
+    prediction = model.predict_rows(rows.stress_mpa, rows.cycle, rows.loading, frequency_hz)
+    predicted = np.asarray(prediction.columns[STRAIN_PCT.name])
+    share = float(model.positions(frequency_hz[:1])[0])
+    half_width = conformal_quantile(np.abs(predicted - rows.strain_pct)) / max(4 * share * (1 - share), 0.5)
+    split = f"{specimen.label}: left out, interpolated from its neighbours"
+    return HeldOut(STRAIN_PCT.name, STRAIN_PCT.unit, split, rows.strain_pct, predicted), half_width
+
+
+def _probes(parameters: Parameters) -> list[tuple[str, dict[str, object]]]:
+    """Every series at its first cycle and its reach, and the lowest frequency that is interpolated."""
+    stress_mpa = np.interp([0.3, 0.7, 0.7, 0.3], (0, 1), parameters.stress_mpa).tolist()
+    frequencies = [series.frequency_hz for series in parameters.series]
+    probes: list[tuple[str, dict[str, object]]] = []
+    for series in parameters.series:
+        cycle = [series.first_cycle, series.reach_cycle] * 2
+        rows = {"stress_mpa": stress_mpa, "cycle": cycle, "loading": [True, True, False, False]}
+        probes.append(("predict", {**rows, "frequency_hz": series.frequency_hz, "extrapolate": True}))
+    between = sum(filter(None, frequencies[:2])) / len(frequencies[:2]) or None
+    request = {"cycle": parameters.series[0].reach_cycle, "frequency_hz": between, "points": 8}
+    return [*probes, ("loop", {**request, "extrapolate": True})]
