@@ -8,8 +8,9 @@ import moocore
 import numpy as np
 
 from models.alloy.design.unseen import Unseen
-from models.alloy.design.variation import crossed, mutated
+from models.alloy.design.variation import bred
 from models.arrays import Floats, Ints
+from models.compiled import compiled
 
 # Children that repeat an earlier trial are bred again, within these limits for each generation.
 BROODS = 2
@@ -45,7 +46,7 @@ class Population:
         )
 
     def take(self, rows: Ints) -> "Population":
-        return Population(self.genes[rows], self.objectives[rows], self.violation[rows])
+        return Population(self.genes.take(rows, 0), self.objectives.take(rows, 0), self.violation[rows])
 
     def front(self) -> Floats:
         """The objectives of the feasible members that no other dominates."""
@@ -79,7 +80,7 @@ def fittest(population: Population, count: int) -> Population:
     feasible = np.flatnonzero(population.violation == 0)
     front, crowding = np.zeros(len(population), np.int64), np.zeros(len(population))
     if len(feasible):
-        objectives = population.objectives[feasible]
+        objectives = population.objectives.take(feasible, 0)
         front[feasible] = fronts = moocore.pareto_rank(objectives)
         crowding[feasible] = crowding_distance(objectives, fronts)
     return population.take(np.lexsort((-crowding, front, population.violation))[:count])
@@ -87,19 +88,31 @@ def fittest(population: Population, count: int) -> Population:
 
 def crowding_distance(objectives: Floats, fronts: Ints) -> Floats:
     """Half the perimeter of the box between a point's neighbours on its front; infinite at a front's ends."""
-    distance = np.zeros(len(objectives))
-    sizes = np.bincount(fronts)
-    last = np.cumsum(sizes) - 1
-    first = last - sizes + 1
-    for objective in objectives.T:
-        order = np.lexsort((objective, fronts))
-        values = objective[order]
-        extent = values[last] - values[first]
-        gaps = np.zeros(len(values))
-        gaps[1:-1] = values[2:] - values[:-2]
-        gaps /= np.repeat(np.where(extent > 0, extent, 1), sizes)
-        gaps[first] = gaps[last] = np.inf
-        distance[order] += gaps
+    by_objective = np.ascontiguousarray(objectives.T)
+    return _crowding(by_objective, by_objective.argsort(kind="stable"), fronts.astype(np.int64))
+
+
+@compiled()
+def _crowding(objectives: Floats, orders: Ints, fronts: Ints) -> Floats:
+    distance = np.zeros(len(fronts))
+    first, last, before = np.empty((3, len(fronts)), np.int64)
+    for objective in range(len(objectives)):
+        values, order = objectives[objective], orders[objective]
+        for point in order[::-1]:
+            first[fronts[point]] = point
+        for point in order:
+            front = fronts[point]
+            before[point] = -1 if point == first[front] else last[front]
+            last[front] = point
+        for point in order:
+            front = fronts[point]
+            extent = values[last[front]] - values[first[front]]
+            if before[point] >= 0 and extent > 0:  # Each gap counts for the points on both of its sides.
+                gap = (values[point] - values[before[point]]) / extent
+                distance[point] += gap
+                distance[before[point]] += gap
+            if point == first[front] or point == last[front]:
+                distance[point] = np.inf
     return distance
 
 
@@ -117,18 +130,16 @@ class _Nursery:
         self._bred_per_child = (
             (rows[-1] + 1) / at_most if len(rows) == at_most else len(genes) / (len(rows) + 1)
         )
-        return genes[rows], trials[rows]
+        return genes.take(rows, 0), trials.take(rows, 0)
 
     def children(self, parents: Floats) -> tuple[Floats, Floats]:
         """Their genes and trials; fewer than a population once the parents' surroundings are exhausted."""
-        settings, random = self._settings, self._random
+        settings = self._settings
         broods: list[tuple[Floats, Floats]] = []
         wanted = settings.population
         while wanted and len(broods) < BROODS:
-            pairs = int(0.6 * wanted * min(self._bred_per_child, MOST_BRED_PER_CHILD)) + 8
-            # Parents stand fittest first, so the lower of two rows wins a binary tournament.
-            mothers, fathers = parents[random.integers(len(parents), size=(2, 2, pairs)).min(axis=0)]
-            genes = mutated(crossed(mothers, fathers, settings.crossover, random), settings.mutation, random)
+            pairs = int(0.55 * wanted * min(self._bred_per_child, MOST_BRED_PER_CHILD)) + 8
+            genes = bred(parents, pairs, settings.crossover, settings.mutation, self._random)
             broods.append(self.new_among(genes, wanted))
             wanted -= len(broods[-1][0])
         return np.concatenate([brood[0] for brood in broods]), np.concatenate([brood[1] for brood in broods])

@@ -66,7 +66,7 @@ class Space:
 
     def decode(self, genes: Floats) -> Floats:
         """Trials that are rounded, inside their ranges and under the cap, whatever the genes."""
-        trials = self._slots[(genes * (self._counts - 1e-9)).astype(np.int64) + self._starts]
+        trials = self._slots.take((genes * (self._counts - 1e-9) + self._starts).astype(np.int64))
         if self.amounts(self.highest).sum() > self.max_total_wt_pct:
             self._dilute(self.amounts(trials))
         return self.cooled(trials)

@@ -1,35 +1,55 @@
-"""How children come to differ from their parents. Genes lie between 0 and 1."""
+"""How children come from their parents. Genes lie between 0 and 1."""
+
+import math
 
 import numpy as np
 
 from models.arrays import Floats
-
-# Distribution indices: the higher, the nearer a child stays to its parents.
-CROSSOVER_INDEX = 15
-MUTATION_INDEX = 20
+from models.compiled import compiled
 
 
-def crossed(mothers: Floats, fathers: Floats, chance: float, random: np.random.Generator) -> Floats:
-    """Two children a pair by simulated binary crossover (Deb and Agrawal, Complex Systems 9 (1995) 115).
+@compiled()
+def bred(
+    parents: Floats, pairs: int, crossover: float, mutation: float, random: np.random.Generator
+) -> Floats:
+    """Two children for each pair of parents, which must stand fittest first."""
+    count, genes = parents.shape
+    children = np.empty((2 * pairs, genes))
+    for child in range(2 * pairs):
+        winner = int(count * min(random.random(), random.random()))  # Of a binary tournament.
+        for gene in range(genes):
+            children[child, gene] = parents[winner, gene]
+    for first in range(0, 2 * pairs, 2):
+        if random.random() < crossover:
+            _cross(children[first], children[first + 1], random)
+    for child in range(2 * pairs):
+        for gene in range(genes):
+            value, u = children[child, gene], random.random()
+            if u < mutation:
+                value += _mutation_step(2 * u / mutation - 1)
+            children[child, gene] = min(max(value, 0.0), 1.0)
+    return children
 
-    A crossed pair mixes half of its genes; the sign of β decides which child gets which end.
-    """
-    mixed = np.flatnonzero((random.random(mothers.shape) < 0.5) & (random.random((len(mothers), 1)) < chance))
-    u = random.random(len(mixed))
-    beta = np.where(u <= 0.5, 2 * u, 0.5 / (1 - u)) ** (1 / (CROSSOVER_INDEX + 1))
-    children = np.concatenate((mothers, fathers))
-    daughters, sons = children.reshape(2, -1)
-    mother, father = daughters[mixed], sons[mixed]
-    middle = (mother + father) / 2
-    spread = np.copysign(beta, random.random(len(mixed)) - 0.5) * (mother - father) / 2
-    daughters[mixed], sons[mixed] = middle + spread, middle - spread
-    return children.clip(0, 1)
+
+@compiled()
+def _cross(daughter: Floats, son: Floats, random: np.random.Generator) -> None:
+    """Simulated binary crossover (Deb and Agrawal, Complex Systems 9 (1995) 115) of half the genes."""
+    for gene in range(len(daughter)):
+        u = random.uniform(-2, 2)  # Its sign decides which child gets which end.
+        if abs(u) < 1 and daughter[gene] != son[gene]:
+            beta = _root(2 * abs(u) if abs(u) <= 0.5 else 0.5 / (1 - abs(u)))
+            middle = (daughter[gene] + son[gene]) / 2
+            spread = math.copysign(beta, u) * (daughter[gene] - son[gene]) / 2
+            daughter[gene], son[gene] = middle + spread, middle - spread
 
 
-def mutated(genes: Floats, chance: float, random: np.random.Generator) -> Floats:
-    """Polynomial mutation (Deb and Goyal, Computer Science and Informatics 26 (1996) 30)."""
-    changed = np.flatnonzero(random.random(genes.size) < chance)
-    u = random.uniform(-1, 1, len(changed))
-    children = genes.flatten()
-    children[changed] += np.copysign(1 - np.abs(u) ** (1 / (MUTATION_INDEX + 1)), u)
-    return children.reshape(genes.shape).clip(0, 1)
+@compiled()
+def _mutation_step(u: float) -> float:
+    """Polynomial mutation (Deb and Goyal, Comput. Sci. Inform. 26 (1996) 30), for u between −1 and 1."""
+    return math.copysign(1 - _root(abs(u)), u)
+
+
+@compiled()
+def _root(x: float) -> float:
+    """x^(1/(η+1)) for the distribution index η = 15. Square roots are quick and the same on every machine."""
+    return math.sqrt(math.sqrt(math.sqrt(math.sqrt(x))))

@@ -8,7 +8,9 @@ from pymoo.problems import get_problem
 
 from models.alloy.design.indicators import hypervolume, spacing
 from models.alloy.design.nsga2 import Population, Settings, crowding_distance, evolve, fittest
-from models.alloy.design.variation import CROSSOVER_INDEX, MUTATION_INDEX, crossed, mutated
+from models.alloy.design.variation import bred
+
+INDEX = 15
 
 
 def last_generation(problem, generations, seed=0):
@@ -71,22 +73,23 @@ def test_crowding_distance_is_pymoos_within_each_front():
 
 
 def test_crossover_keeps_the_mean_and_spreads_as_published():
-    mothers, fathers = np.full((20_000, 2), 0.45), np.full((20_000, 2), 0.55)
-    daughters, sons = np.split(crossed(mothers, fathers, 0.8, np.random.default_rng(0)), 2)
-    mixed = daughters != 0.45
-    assert daughters + sons == pytest.approx(1)
-    assert mixed.mean() == pytest.approx(0.8 / 2, abs=0.01)
+    children = bred(np.array([[0.45], [0.55]]), 100_000, 0.8, 0.0, np.random.default_rng(0))
+    daughters, sons = children.reshape(-1, 2).T
+    mixed = ~np.isin(daughters, [0.45, 0.55])
+    # The fitter parent wins 3 of 4 tournaments, so the two differ in 3 of 8 pairs.
+    assert mixed.mean() == pytest.approx(3 / 8 * 0.8 / 2, abs=0.005)
+    assert np.allclose((daughters + sons)[mixed], 1)
     # P(β ≤ b) = b^(η+1) / 2 for b ≤ 1.
     beta = np.abs(daughters - sons)[mixed] / 0.1
-    assert (beta <= 0.95).mean() == pytest.approx(0.95 ** (CROSSOVER_INDEX + 1) / 2, abs=0.01)
+    assert (beta <= 0.95).mean() == pytest.approx(0.95 ** (INDEX + 1) / 2, abs=0.01)
 
 
 def test_mutation_steps_as_published():
-    steps = mutated(np.full((50_000, 2), 0.5), 0.3, np.random.default_rng(0)) - 0.5
+    steps = bred(np.full((1, 2), 0.5), 25_000, 0.0, 0.3, np.random.default_rng(0)) - 0.5
     assert (steps != 0).mean() == pytest.approx(0.3, abs=0.01)
     # The density (η+1)(1 − |δ|)^η / 2 has mean 0 and a mean |δ| of 1/(η+2).
     assert steps.mean() == pytest.approx(0, abs=1e-3)
-    assert np.abs(steps[steps != 0]).mean() == pytest.approx(1 / (MUTATION_INDEX + 2), rel=0.03)
+    assert np.abs(steps[steps != 0]).mean() == pytest.approx(1 / (INDEX + 2), rel=0.03)
 
 
 def test_indicators():

@@ -1,0 +1,84 @@
+"""A whole design request, beside pymoo's NSGA-II over the same model in ONNX Runtime and in scikit-learn.
+
+The peers run only the search. They share our compiled features, error scale and domain, and differ in the
+optimiser and in what runs the fitted estimators.
+"""
+
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.compose import TransformedTargetRegressor
+from threadpoolctl import threadpool_limits
+
+from benchmarks.design_problems import REQUESTS, AlloyProblem, goals_of, pymoo_front, shipped_model
+from benchmarks.harness import Result, at_most, best_seconds, data_dir, speedup
+from benchmarks.onnx_peer import onnx_function
+from models.alloy.design.operation import DESIGN
+from models.alloy.model import AlloyModel
+from models.arrays import Array, Floats
+from models.operation import Call
+from training.alloy.fitting import Fit, fit_rows
+from training.alloy.planning import collect, plan_for
+from training.alloy.trainer import AlloyOptions
+from training.job import Job
+
+POPULATION, GENERATIONS = 300, 100
+Predict = Callable[[Floats], Array]
+
+
+def measure() -> list[Result]:
+    job, options = Job(data_dir=data_dir()), AlloyOptions()
+    plan = plan_for(collect(job, options), job, options)
+    fit = fit_rows(plan, np.arange(len(plan.data.x)), folds=5)
+    model = shipped_model()
+    model._ensemble = fit.ensemble  # The shipped model keeps no estimators, so all three use this refit.
+    request = REQUESTS["UTS and elongation at least"] | {"population": POPULATION, "generations": GENERATIONS}
+    name = f"Alloy design, population {POPULATION} for {GENERATIONS} generations"
+    with threadpool_limits(1):
+        ours_s = best_seconds(lambda: DESIGN.answer(model, Call(request)), 2)
+        onnx_s = _peer_seconds(model, _run_by(_in_onnx, model, fit), request)
+        sklearn_s = _peer_seconds(model, _run_by(lambda estimator: estimator.predict, model, fit), request)
+        default_s = best_seconds(lambda: DESIGN.answer(model, Call({"targets": request["targets"]})))
+    return [
+        speedup(name, ours_s, "pymoo over ONNX Runtime", onnx_s, 8),
+        speedup(name, ours_s, "pymoo over scikit-learn", sklearn_s, 20),
+        at_most("Alloy design, the default request", default_s, 1, "s"),
+    ]
+
+
+def _peer_seconds(model: AlloyModel, peer: AlloyModel, request: dict[str, Any]) -> float:
+    goals = goals_of(peer, request)
+    inputs = goals.space.inputs(goals.space.decode(goals.space.random_genes(1000, np.random.default_rng(0))))
+    np.testing.assert_allclose(
+        peer.estimate(inputs).value, model.estimate(inputs).value, rtol=1e-3, atol=1e-2
+    )
+    return best_seconds(lambda: pymoo_front(AlloyProblem(goals), POPULATION, GENERATIONS, seed=0), 4)
+
+
+@dataclass(frozen=True)
+class _Sum:
+    terms: list[tuple[float, Predict]]
+
+    def predict(self, features: Floats) -> Any:
+        return sum(coefficient * predict(features) for coefficient, predict in self.terms)
+
+
+def _run_by(runner: Callable[[Any], Predict], model: AlloyModel, fit: Fit) -> AlloyModel:
+    peer = deepcopy(model)
+    peer._ensemble.predictors = {
+        target: _Sum([(coefficient, runner(estimator)) for coefficient, estimator in blend.terms])  # type: ignore[misc]
+        for target, blend in zip(model.targets, fit.blends, strict=True)
+    }
+    return peer
+
+
+def _in_onnx(estimator: Any) -> Predict:
+    """skl2onnx has no converter for a scaled target, so the scale is undone here."""
+    if isinstance(estimator, TransformedTargetRegressor):
+        inner, scaler = _in_onnx(estimator.regressor_[-1]), estimator.transformer_
+        return lambda features: inner(features) * scaler.scale_ + scaler.mean_
+    run = onnx_function(estimator)
+    return lambda features: run(features.astype(np.float32)).ravel()

@@ -1,0 +1,56 @@
+"""The design problems that the benchmarks pose, and pymoo's NSGA-II with its default operators."""
+
+from typing import Any
+
+import numpy as np
+from pymoo.algorithms.moo.nsga2 import NSGA2
+from pymoo.core.problem import Problem
+from pymoo.optimize import minimize
+
+from models import store
+from models.alloy.design.goals import Goals
+from models.alloy.design.nsga2 import Population
+from models.alloy.design.request import DesignOptions
+from models.alloy.design.scope import space_of
+from models.alloy.model import AlloyModel
+from models.alloy.task import TASK
+from models.arrays import Floats
+from models.catalog import SHIPPED_DIR
+
+_BOUNDS = {"uts_mpa": {"at_least": 340}, "elongation_pct": {"at_least": 12}}
+_MAXIMIZE = {"maximize": True}
+REQUESTS: dict[str, dict[str, Any]] = {
+    "UTS and elongation at least": {"targets": _BOUNDS},
+    "UTS and elongation maximised": {"targets": {"uts_mpa": _MAXIMIZE, "elongation_pct": _MAXIMIZE}},
+    "Three targets, least solute": {
+        "targets": {"tys_mpa": {"at_least": 250}, **_BOUNDS},
+        "minimize": "solute",
+    },
+}
+
+
+def shipped_model() -> AlloyModel:
+    folder = SHIPPED_DIR / TASK.name / TASK.shipped
+    return AlloyModel(store.read(folder / str(store.versions(folder)[0])))
+
+
+def goals_of(model: AlloyModel, request: dict[str, Any]) -> Goals:
+    options = DesignOptions.parse(request)
+    return Goals(model, space_of(model, options, []), options)
+
+
+class AlloyProblem(Problem):  # type: ignore[misc]
+    """The same genes, rounding, objectives and domain, with a whole generation in each call of the model."""
+
+    def __init__(self, goals: Goals) -> None:
+        super().__init__(len(goals.space.variables), len(goals.unbounded), n_ieq_constr=1, xl=0.0, xu=1.0)
+        self.goals = goals
+
+    def _evaluate(self, genes: Floats, out: dict[str, Floats], *_: object, **__: object) -> None:
+        scored = self.goals.score(self.goals.space.decode(genes))
+        out["F"], out["G"] = self.goals.objectives(scored), scored.violation
+
+
+def pymoo_front(problem: Problem, population: int, generations: int, seed: int) -> Floats:
+    last = minimize(problem, NSGA2(population), ("n_gen", generations), seed=seed).pop
+    return Population(last.get("X"), last.get("F"), np.ravel(last.get("CV"))).front()
