@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import chain
 
 import numpy as np
@@ -13,26 +12,24 @@ from models.errors import InputError, Problem
 from models.tables import columns
 from models.tables.fields import Field
 from models.tables.matching import Match, option, unit_of, units_of
-from models.tables.sheet import Sheet
 from models.tables.units import TIME, known_unit
 
 # A comma before exactly three digits may group thousands, so it is left to be refused.
 _WITH_UNIT = re.compile(r"([+-]?(?:\d+(?:\.\d+|,(?!\d{3}\b)\d+)?|\.\d+)(?:[eE][+-]?\d+)?)\s*(\D.{0,12})?")
 
 
-def read(match: Match, field: Field, sheet: Sheet) -> tuple[Array, Iterator[Problem]]:
-    """The values, blank where a cell cannot be read, and each cell's problem with its place in the file."""
+def read(match: Match, field: Field) -> tuple[Array, Iterator[Problem]]:
+    """The values, blank where a cell cannot be read, and the problem of each bad cell."""
     values, unread = _numbers(match, field) if field.kind == "number" else _words(match, field)
-    return values, _placed(chain(unread, columns.problems(values, field)), match, sheet)
+    return values, _one_a_row(chain(unread, columns.problems(values, field)))
 
 
-def _placed(problems: Iterator[Problem], match: Match, sheet: Sheet) -> Iterator[Problem]:
+def _one_a_row(problems: Iterator[Problem]) -> Iterator[Problem]:
     seen = set()
     for problem in problems:
         if problem.row not in seen:
             seen.add(problem.row)
-            place = f"{sheet.place(problem.row - 1)}, column {match.column.header!r:.60}"
-            yield replace(problem, message=f"{problem.message} ({place})")
+            yield problem
 
 
 def _words(match: Match, field: Field) -> tuple[Array, Iterator[Problem]]:

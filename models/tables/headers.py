@@ -2,22 +2,20 @@
 
 import re
 import unicodedata
-from functools import lru_cache
 
 from models.tables.units import PURE_NUMBER, canonical, known_unit
 
-LONGEST_HEADER = 200
+LONGEST_HEADER = 250
 
 _BRACKETED = re.compile(r"(.*?)[\s_]*(?:\[([^\[\]]*)\]|\(((?:[^()]|\([^()]*\))*)\)|\{([^{}]*)\})")
 # Force / kN, Force in kN, Force, kN, force_kn, Force kN, Strain%
-_BEFORE_UNIT = re.compile(r"\s+in\s+|\s*[/,]\s*|[\s_]+|(?=(?:wt|at)?\.?%)")
+_BEFORE_UNIT = re.compile(r"\s+in\s+|\s*[/,]\s*|[\s_]+|(?=(?:wt|at)?\.?%|°)")
 _LEADING_SHARE = re.compile(r"((?:wt|at)?\.? ?%)[\s_]*(\w.*)", re.IGNORECASE)
 _MORE_OFTEN_NAMES = (PURE_NUMBER, "counts", "cycles", "A", "d")  # Strain 1, Total Cycles, Gauge A
 _SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "∆": "delta", "±": "plusminus"})
 _CHANNEL = re.compile(r"^(?:(?:ch|channel|kanal)[\s_]*\d+|axial|machine)[\s_]+|(?<=\w{3})[\s_.]+\d+$", re.I)
 
 
-@lru_cache(maxsize=4096)
 def name_and_unit(header: str) -> tuple[str, str]:
     """The unit is in our spelling if we know it. Whatever closes a header in brackets counts as one."""
     text = unicodedata.normalize("NFKC", header[:LONGEST_HEADER]).strip()
@@ -32,7 +30,6 @@ def name_and_unit(header: str) -> tuple[str, str]:
     return text, ""
 
 
-@lru_cache(maxsize=4096)
 def key(name: str) -> str:
     """Equal for names that differ only in case, spacing, punctuation or the spelling of umlauts."""
     text = unicodedata.normalize("NFKC", name[:LONGEST_HEADER]).casefold()
@@ -47,11 +44,11 @@ def without_channel(name: str) -> str:
 def bare_unit(cell: str) -> str:
     """A cell of a units row, without its brackets."""
     name, unit = name_and_unit(cell)
-    return canonical(cell) if name else unit
+    return canonical(cell[:LONGEST_HEADER]) if name else unit
 
 
 def is_unit(cell: str) -> bool:
-    return bool(known_unit(cell)) or not name_and_unit(cell)[0]
+    return bool(known_unit(cell[:LONGEST_HEADER])) or not name_and_unit(cell)[0]
 
 
 def distinct(headers: list[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """One uploaded file, read once: its chosen table, as fields or as a signal."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -76,10 +77,10 @@ class LabFile:
             self._warnings.append(warning)
 
     def _values(self, match: Match, field: Field, flaws: dict[int, str] | None = None) -> Array:
-        values, problems = file_columns.read(match, field, self.sheet)
+        values, problems = file_columns.read(match, field)
         if flaws is None:
             if first := list(islice(problems, MAX_PROBLEMS)):
-                raise InputError.of(first)
+                raise InputError.of(self._placed(problem, match.column) for problem in first)
         elif found := list(problems):
             values = values.copy()
             values[[problem.row - 1 for problem in found]] = "" if values.dtype == object else np.nan
@@ -92,6 +93,10 @@ class LabFile:
         if match.remark:
             self._warn(match.remark)
         return values
+
+    def _placed(self, problem: Problem, column: Column) -> Problem:
+        place = f"{self.sheet.place(problem.row - 1)}, column {column.header!r:.60}"
+        return replace(problem, message=f"{problem.message} ({place})")
 
     def missing(self, fields: Sequence[Field]) -> InputError:
         line = self.sheet.assumed.get("header_row")

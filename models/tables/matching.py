@@ -15,7 +15,7 @@ from models.tables.sheet import Column, Sheet
 from models.tables.units import PURE_NUMBER, SHARES, STRAIN, canonical, known_unit
 
 # MTS counts half cycles as segments; a header may count in thousands.
-_NOT_ONE_FOR_ONE = re.compile(r"^segments$|10[36]|10\^|1,?000|1e\d")
+_NOT_ONE_FOR_ONE = re.compile(r"^segments$|^K$|10[36]|10\^|1,?000|1e\d")
 
 
 @dataclass(frozen=True)
@@ -162,7 +162,7 @@ def _same(one: Column, other: Column) -> bool:
 
 def _own_unit(column: Column, field: Field) -> str:
     """The column's unit, or that of the heading above it where it suits the field."""
-    if column.unit and column.unit == column.header_unit and key(column.title) == key(field.name):
+    if column.unit and column.unit == column.header_unit and column.title.casefold() == field.name.casefold():
         return unit_of(field)  # Our own name, whose unit may be none of the usual ones.
     if column.unit == PURE_NUMBER:
         return "mm/mm" if field.quantity is STRAIN else ""

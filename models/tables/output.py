@@ -16,8 +16,8 @@ from models.tables.workbook_output import workbook
 # Below this many cells, building a polars frame costs more than the writing.
 _FEW_CELLS = 2_000
 # What a spreadsheet would run (OWASP, "CSV Injection"). It may split at a semicolon or tab where we do not.
-_FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])")
-_HARMLESS = re.compile(r"-+|[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+_FORMULA = re.compile(r'(^(?=[\t\r])|(?:^|[;\t\r\n])(?=[ "]*[=+\-@]))')
+_HARMLESS = re.compile(r"-+|[+-]?(\d++[.,]?\d*+|[.,]\d+)([eE][+-]?\d+)?")
 
 
 def render(columns: Mapping[str, Cells], format: Literal["csv", "xlsx"]) -> bytes:

@@ -8,7 +8,7 @@ import numpy as np
 
 from models.arrays import Array, Floats, Ints
 from models.errors import InputError, suggestion
-from models.tables.headers import distinct, key, name_and_unit
+from models.tables.headers import LONGEST_HEADER, distinct, key, name_and_unit
 from models.tables.table import Cells
 
 
@@ -16,11 +16,11 @@ class Column:
     """Values that the file's format has already typed: numbers, booleans, time stamps or text."""
 
     def __init__(self, title: str, values: Array, unit: str = "", group: str = "") -> None:
-        self.title = title
+        self.title = title[:LONGEST_HEADER]
         """As written, so perhaps blank or the same as another column's."""
-        self.header = title
+        self.header = self.title
         """Unique within its sheet."""
-        self.group = group
+        self.group = group[:LONGEST_HEADER]
         """The heading above this and its neighbours, in a two-row header."""
         self.name, self.header_unit = name_and_unit(title)
         self.unit = unit or self.header_unit

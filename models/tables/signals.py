@@ -113,7 +113,7 @@ def _resolution(steps: Floats) -> float:
 def stated_rate_hz(metadata: Mapping[str, str]) -> float | None:
     """From a line above the header, such as `Sample rate: 2 kHz`."""
     for name, value in metadata.items():
-        if stated := _STATED_RATE.fullmatch(f"{name} {value}"):
+        if stated := _STATED_RATE.fullmatch(f"{name} {value}"[:100]):
             return float(stated[1].replace(",", ".")) * (1e3 if "khz" in stated[0].lower() else 1)
     return None
 

@@ -62,7 +62,7 @@ def find_separator(data: bytes, options: ReadOptions) -> str:
         body = lines[:100]  # The lower half is a footer.
         likely = [sign for sign in _SIGNS if _evenness(body, sign) > 1]
     best = max(likely, key=lambda sign: (_share_in_numbers(body, sign), _evenness(lines, sign)), default="")
-    if best in ("", ",") and _is_spaced(lines, body, best):
+    if best != "\t" and _is_spaced(lines, body, best):
         return " "
     if best == "," and _is_one_column(lines, options):
         return ONE_COLUMN
@@ -90,7 +90,7 @@ def _share_in_numbers(lines: list[str], separator: str) -> float:
 
 def _is_number(cell: str) -> bool:
     cell = re.sub(r"(?<=\d)\s(?=\d{3}\b)", "", cell)
-    return bool(_NUMBER.fullmatch(cell)) and cell[-1] != "," and min(cell.count(","), cell.count(".")) < 2
+    return bool(_NUMBER.fullmatch(cell)) and not re.search(r",$|[.,](?:\d{0,2}|\d{4,})[.,]", cell)
 
 
 def _evenness(lines: list[str], separator: str) -> int:

@@ -14,8 +14,10 @@ _CELLS_AT_ONCE = 1_000_000
 
 class Grid:
     def __init__(self, cells: pl.DataFrame, lines: Ints, widths: Ints | None = None) -> None:
-        for index, name in enumerate(cells.columns):  # In place, so that a long file is not held twice.
-            cells.replace_column(index, numerals.tidied(cells[name]))
+        step = max(1, _CELLS_AT_ONCE // max(1, cells.height))
+        for start in range(0, cells.width, step):  # In place, so that a long file is not held twice.
+            for index, column in enumerate(numerals.tidied(cells[:, start : start + step]), start):
+                cells.replace_column(index, column)
         self.cells = cells
         self.lines = lines
         self.widths = widths
@@ -28,6 +30,7 @@ class Grid:
         self.used = np.flatnonzero(self.filled)
         """The rows that are not blank."""
         self._labels: dict[bytes, Ints] = {}
+        self._repeats: dict[tuple[str, ...], Ints] = {}
 
     def _blank_rules(self) -> None:
         """A line of dashes or equals signs is no row of missing values, unless it stands among numbers."""
@@ -64,6 +67,13 @@ class Grid:
         if numeric.tobytes() not in self._labels:
             self._labels[numeric.tobytes()] = np.flatnonzero(is_label(self.kinds[:, numeric]))
         return self._labels[numeric.tobytes()]
+
+    def repeats(self, names: tuple[str, ...]) -> Ints:
+        """The rows that start like this header."""
+        if names not in self._repeats:
+            column = next((index for index, name in enumerate(names) if name), 0)
+            self._repeats[names] = np.flatnonzero((self.cells[:, column] == names[column]).fill_null(False))
+        return self._repeats[names]
 
 
 def is_label(kinds: Array) -> Flags:

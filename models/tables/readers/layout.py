@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, field
 
 import numpy as np
-import polars as pl
 
 from models.arrays import Array, Ints
 from models.errors import InputError
@@ -12,7 +11,7 @@ from models.tables.readers.grid import Grid
 from models.tables.readers.head import Head, find_head, head_at, headless, names_in, repeat_at
 from models.tables.readers.numerals import BLANK, NUMBER, WORD
 
-_MOST_TABLES = 100
+_MOST_TABLES, _MOST_REPEATS = 100, 200_000
 _LONGEST_FOOTER = 200
 # A comment or a sentence, rather than the name of a specimen with no results.
 _REMARK = re.compile(r"# |\* |```|//|\w+: |(?:[^\W\d]+ ){3}|(?i:end|ende)\b")
@@ -74,6 +73,8 @@ def _blocks_from(grid: Grid, heads: list[Head]) -> list[Block]:
         block = blocks.setdefault((head.names, head.units), Block(head))
         if len(blocks) > _MOST_TABLES:
             raise InputError(f"holds more than {_MOST_TABLES} different tables")
+        if len(block.parts) >= _MOST_REPEATS:
+            raise InputError(f"repeats its header more than {_MOST_REPEATS:,} times")
         following, comments = _next_head(grid, head, known)
         rows = grid.between(head.first, len(grid.kinds) if following is None else following.start)
         data = _without_footer(grid, head, rows, following is not None)
@@ -87,7 +88,7 @@ def _blocks_from(grid: Grid, heads: list[Head]) -> list[Block]:
 def _next_head(grid: Grid, head: Head, known: dict[tuple[str, ...], Head]) -> tuple[Head | None, list[int]]:
     """The next header beneath `head`, and the comment lines on the way to it."""
     comments: list[int] = []
-    suspects = grid.labels(head.numeric) if head.numeric.any() else _repeats(grid, head)
+    suspects = grid.labels(head.numeric) if head.numeric.any() else grid.repeats(head.names)
     first = np.searchsorted(suspects, head.first)
     for count, row in enumerate(suspects[first:]):
         if count > 10_000 + len(comments):  # So many words: these are bad cells, and are reported as that.
@@ -102,17 +103,13 @@ def _next_head(grid: Grid, head: Head, known: dict[tuple[str, ...], Head]) -> tu
     return None, comments
 
 
-def _repeats(grid: Grid, head: Head) -> Ints:
-    """The rows that may repeat the header of a table with no numbers."""
-    column = next((index for index, name in enumerate(head.names) if name), 0)
-    same: pl.Series = grid.cells.to_series(column).slice(head.first, 100_000) == head.names[column]
-    return same.arg_true().to_numpy().astype(np.int64) + head.first
-
-
 def _starts_another(grid: Grid, row: int, head: Head, names: tuple[str, ...]) -> bool:
     """A row of bad cells must never pass for a header, so something has to set it apart."""
     filled = [name for name in names if name]
     if len(filled) < 2 or len(set(filled)) < len(filled) or row <= head.first:
+        return False
+    below = grid.between(row + 1, len(grid.kinds))[:2]
+    if not len(below) or not grid.numbers[below].any():
         return False
     other = head_at(grid, row)
     apart = not grid.numbers[row - 1] and not _is_data(grid, head, row - 1)

@@ -69,7 +69,7 @@ def regular_sheet(data: bytes, separator: str, reading: Reading) -> list[Sheet]:
     as_text = cache(lambda: plan.parse(as_numbers=False).head(rows))
 
     def cells(index: int) -> pl.Series:
-        return tidied((as_text() if index in plan.numeric else frame).to_series(index))
+        return tidied((as_text() if index in plan.numeric else frame)[:, [index]]).to_series()
 
     used = np.array([index < plan.width and frame[:, index].count() > 0 for index in range(grid.cells.width)])
     first = plan.skipped_lines + 1

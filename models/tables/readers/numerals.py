@@ -1,5 +1,6 @@
 """Cells of text -> numbers, whatever their decimal mark and grouping."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,7 +21,7 @@ _MARK = r"^(?:[-–—*?_./=:]+|NA|na|(?i:[+-]?nan|n/a|n\.a\.?|k\.a\.?|null|#n/a
 _NEAR_NUMBER = r"^(?:(?i:approx|about|ca)?[<>~≈≤≥=(+\-−.,\s]*\d|(?i:bal\.?|balance|rest)$|#[A-Z/0]+[!?]$)"
 _GAPS = "[ '’\u00a0\u2009\u202f]"
 _EXPONENT = r"(?:[eE][+-]?\d+)?"
-_SAMPLE_CELLS = 1000
+_FEW_CELLS, _SAMPLE_CELLS = 200, 1000
 
 
 def _decimal(mark: str) -> str:
@@ -44,7 +45,10 @@ def _parsed(cells: pl.Series) -> pl.Series:
 
 
 def _has(cells: pl.Series, sign: str) -> bool:
-    return any(some.str.contains(sign, literal=True).any() for some in (cells.head(_SAMPLE_CELLS), cells))
+    """Looks at the top in Python, which spares a short table the cost of a call to polars."""
+    if sign in "".join(filter(None, cells.head(_FEW_CELLS).to_list())):
+        return True
+    return len(cells) > _FEW_CELLS and cells.str.contains(sign, literal=True).any()
 
 
 def _ungrouped() -> pl.Expr:
@@ -55,10 +59,10 @@ def _ungrouped() -> pl.Expr:
     return cell.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
 
 
-def tidied(cells: pl.Series) -> pl.Series:
+def tidied(cells: pl.DataFrame) -> pl.DataFrame:
     """Without padding; null for a blank."""
-    bare = pl.first().str.strip_chars(" \t\r\n\0\u00a0\u3000\u200b\ufeff")
-    return cells.to_frame().select(pl.when(bare != "").then(bare)).to_series()
+    bare = pl.all().str.strip_chars(" \t\r\n\0\u00a0\u3000\u200b\ufeff")
+    return cells.select(pl.when(bare != "").then(bare))
 
 
 def kinds(cells: pl.Series) -> Array:
@@ -183,6 +187,8 @@ class TextColumn(Column):
     def is_numeric(self) -> bool:
         if self._parsed is not None:
             return not self.is_empty
+        if not self._cells.head(_SAMPLE_CELLS).cast(pl.Float64, strict=False).has_nulls():
+            return not self.is_empty
         some = self._content.drop_nulls().head(_SAMPLE_CELLS)
         return 2 * _parsed(some).count() >= len(some) > 0
 
@@ -190,7 +196,7 @@ class TextColumn(Column):
     def is_empty(self) -> bool:
         if self._parsed is not None:
             return not self._parsed.is_not_nan().any()
-        return not self._cells.head(1).str.contains(r"\d$").any() and self._content.count() == 0
+        return bool(re.match(_MARK, self._cells[0] or "-")) and self._content.count() == 0
 
     def numbers(self) -> Floats:
         return self._numbers.to_numpy()
@@ -226,5 +232,7 @@ class TextColumn(Column):
 
 
 def _keeps_apart(values: pl.Series, cells: pl.Series) -> bool:
+    if values.n_unique() == cells.n_unique():
+        return True
     nonzero = values != 0  # -0.000 and 0.000 are one reading.
     return values.filter(nonzero).n_unique() == cells.filter(nonzero).n_unique()

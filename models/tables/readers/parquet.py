@@ -1,7 +1,6 @@
 """Parquet, through polars."""
 
 import io
-from functools import partial
 from typing import Any
 
 import polars as pl
@@ -34,7 +33,7 @@ def _column(cells: pl.Series, marks: Marks, reading: Reading) -> Column:
     texts = cells.cast(pl.String)
     # A dictionary stores a long text once, however many rows repeat it.
     reading.limits.check("unpacked_bytes", int(texts.str.len_bytes().cast(pl.Int64).sum()))
-    return TextColumn(cells.name, partial(tidied, texts), marks)
+    return TextColumn(cells.name, lambda: tidied(texts.to_frame()).to_series(), marks)
 
 
 def _stated_size(data: bytes) -> tuple[int, int]:

@@ -159,7 +159,7 @@ def test_training_keeps_every_row_and_says_why_one_is_unusable():
     np.testing.assert_equal(table["stress_mpa"], [1, np.nan, np.nan, 4, 5])
     np.testing.assert_equal(table["temperature_c"], [np.nan, 20, 20, np.nan, 20])
     assert sorted(table.flaws) == [1, 2, 3, 4]
-    assert table.flaws[2] == "stress_mpa must be a number, got 'broke' (line 4, column 'stress')"
+    assert table.flaws[2] == "stress_mpa must be a number, got 'broke'"
 
 
 def test_found_lets_a_task_choose_among_alternatives_without_refusing():
