@@ -41,13 +41,18 @@ class Network(Predictor):
     def _add(self, x: Floats, weight: float, y: Floats) -> None:
         if len(x) > CHUNK_ROWS:
             return self._add_in_chunks(x, weight, y)
-        for weights, biases in self._hidden:
-            with np.errstate(all="ignore"):  # Overflow shows in the answer, as with every predictor.
-                x = x.dot(weights)
-            _shift(x, biases, self._floor)
-            if self._tanh:
-                np.tanh(x, x)
+        if self._hidden:
+            x = self._last_hidden(x)
         return _add_output(x, self._output_weights, self._output_bias, weight, y)
+
+    @np.errstate(all="ignore")  # An overflow shows in the answer, as with every predictor.
+    def _last_hidden(self, z: Floats) -> Floats:
+        for weights, biases in self._hidden:
+            z = z.dot(weights)
+            _shift(z, biases, self._floor)
+            if self._tanh:
+                np.tanh(z, z)
+        return z
 
 
 def linear(coefficients: Floats, intercept: float) -> Network:
