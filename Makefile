@@ -16,7 +16,7 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-bench: .venv-bench/.bench
+bench: .venv-bench/.bench .venv-mlserver/.mlserver
 	.venv-bench/bin/python -m benchmarks $(ARGS)
 
 # Pins the versions that pyproject.toml allows. ARGS=--upgrade moves them to the newest.
@@ -29,12 +29,16 @@ requirements: .venv/.runtime
 define install
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Dogbone needs Python 3.11 or later: set PYTHON")'
 	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/python -m pip install --quiet --requirement $< --editable .
+	$(@D)/bin/python -m pip install --quiet --requirement $< $(1)
 	touch $@
 endef
 
 .venv/.%: requirements/%.txt pyproject.toml
-	$(install)
+	$(call install,--editable .)
 
 .venv-bench/.bench: requirements/bench.txt pyproject.toml
-	$(install)
+	$(call install,--editable .)
+
+# MLServer needs an older FastAPI than Dogbone does.
+.venv-mlserver/.mlserver: requirements/mlserver.txt
+	$(call install)

@@ -71,11 +71,14 @@ def _bare(value: object) -> str:
 
 
 def _selected(answer: Answer, name: str) -> dict[str, Cells]:
-    tables = {key: value for key, value in answer.details.items() if _is_table(value)}
-    tables |= {key: {key: cells} for key, cells in answer.columns.items() if len(cells)}
+    tables = inner_tables(answer) | {key: {key: cells} for key, cells in answer.columns.items() if len(cells)}
     if name not in tables:
         raise InputError(f"this answer has no values for {name!r:.60}; {suggestion(name, tables)}", "only")
     return dict(tables[name])
+
+
+def inner_tables(answer: Answer) -> dict[str, Mapping[str, Cells]]:
+    return {key: value for key, value in answer.details.items() if _is_table(value)}
 
 
 def _is_table(value: Any) -> bool:

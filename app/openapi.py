@@ -19,6 +19,7 @@ Schema = dict[str, Any]
 _TYPES = {"number": "number", "flag": "boolean", "choice": "string", "text": "string"}
 _FILE = {"type": "string", "format": "binary"}
 _TEXT = {"type": "string"}
+_ID = {"type": ["string", "integer"]}
 
 
 class ModelLabel(BaseModel):
@@ -172,7 +173,9 @@ def _request(operation: Operation, options: Schema, components: _Components) -> 
 
 
 def _answer(operation: Operation, components: _Components) -> Schema:
-    columns = {field.name: {"type": "array", "items": _cell(field)} for field in operation.outputs}
+    # Ids come back as they were given, be it as text or as numbers.
+    cells = {field.name: _cell(field) | (_ID if field.kind == "text" else {}) for field in operation.outputs}
+    columns = {name: {"type": "array", "items": cell} for name, cell in cells.items()}
     keys: Schema = (
         {operation.table_key: {"type": "object", "properties": columns}} if operation.table_key else columns
     )

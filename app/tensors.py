@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationErr
 from app import decoding, encoding, json_body
 from app.exchange import Head, Reply, Target
 from models.answer import Answer
+from models.arrays import Array
 from models.errors import InputError, suggestion
 from models.limits import Limits
 from models.operation import Call
@@ -133,18 +134,24 @@ def _unpacked(data: bytes, tensor: Tensor, rows: int) -> list[Any]:
     return texts
 
 
+def _packed(cells: Array, datatype: str) -> bytes:
+    if datatype != "BYTES":
+        return cells.astype(_DTYPES[datatype]).tobytes()
+    return b"".join(len(text).to_bytes(4, "little") + text for text in map(str.encode, cells.tolist()))
+
+
 def _reply(target: Target, request: InferenceRequest, answer: Answer) -> Reply:
-    names = [field.name for field in target.operation.outputs]
-    filled = [Wanted(name=name) for name in names if len(answer.columns.get(name, ()))]
+    datatypes = {field.name: DATATYPES[field.kind] for field in target.operation.outputs}
+    filled = [Wanted(name=name) for name in datatypes if len(answer.columns.get(name, ()))]
     outputs, blocks = [], []
     for wanted in {wanted.name: wanted for wanted in request.outputs or filled}.values():
-        if wanted.name not in names:
-            raise InputError(f"unknown output; {suggestion(wanted.name, names)}", wanted.name)
+        if wanted.name not in datatypes:
+            raise InputError(f"unknown output; {suggestion(wanted.name, datatypes)}", wanted.name)
         cells = np.asarray(answer.columns.get(wanted.name, ()))
-        datatype = "BOOL" if cells.dtype == bool else "FP64"
+        datatype = datatypes[wanted.name]
         output: dict[str, Any] = {"name": wanted.name, "shape": [len(cells)], "datatype": datatype}
         if _wants_binary(request, wanted):
-            blocks.append(cells.astype(_DTYPES[datatype]).tobytes())
+            blocks.append(_packed(cells, datatype))
             outputs.append(output | {"parameters": {"binary_data_size": len(blocks[-1])}})
         else:
             outputs.append(output | {"data": cells})

@@ -56,9 +56,9 @@ def predict(task_name: str, arguments: Sequence[str]) -> None:
         media_type, content = encoding.encode(answer, output, out_format)
         if out:
             write_whole(out, content)
-        elif sys.stdout.isatty() and output == encoding.OutputOptions():
+        if sys.stdout.isatty() and output == encoding.OutputOptions():
             _preview(answer)
-        else:
+        elif not out:
             sys.stdout.buffer.write(
                 content + (b"\n" if media_type in ("application/json", "text/plain") else b"")
             )
@@ -118,11 +118,19 @@ def _out_format(out: Path, inputs: Sequence[Path]) -> encoding.Format:
 
 
 def _preview(answer: Answer) -> None:
-    columns = {name: cells for name, cells in answer.columns.items() if len(cells)}
-    rows = max(map(len, columns.values()), default=0)
-    made_by = f" from {encoding.model_text(answer.details['model'])}" if "model" in answer.details else ""
-    display.table(
-        "",
-        {name: np.asarray(cells[:_PREVIEW_ROWS]).tolist() for name, cells in columns.items()},
-        f"{min(rows, _PREVIEW_ROWS)} of {rows:,} rows{made_by}. For all of it: -o FILE or --format json.",
-    )
+    """The first rows of each table, and the single values beside them."""
+    if "model" in answer.details:
+        display.say(f"Model: {encoding.model_text(answer.details['model'])}")
+    for name, value in answer.details.items():
+        if isinstance(value, str | int | float) and value != "":
+            display.say(f"{name}: {display.plain(value)}")
+    for title, table in {answer.table_key: answer.columns, **encoding.inner_tables(answer)}.items():
+        shown = {
+            name: np.asarray(cells[:_PREVIEW_ROWS]).tolist() for name, cells in table.items() if len(cells)
+        }
+        rows = max(map(len, table.values()), default=0)
+        display.table(
+            title,
+            shown,
+            f"{_PREVIEW_ROWS} of {rows:,} rows; -o FILE takes them all." if rows > _PREVIEW_ROWS else "",
+        )

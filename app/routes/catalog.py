@@ -1,12 +1,15 @@
 """The list of models and their cards."""
 
-from typing import Annotated
+import asyncio
+from typing import Annotated, Any
 
-from fastapi import FastAPI, Path
+from fastapi import FastAPI, Path, Query, Response
 from pydantic import BaseModel
 
-from app import listing
+from app import encoding, listing
 from app.service import Service
+from models import card_tables
+from models.answer import Answer
 from models.tasks import TASK_NAMES, get_task
 
 
@@ -16,6 +19,10 @@ class Models(BaseModel):
 
 def add_routes(app: FastAPI, service: Service) -> None:
     first = service.tasks[0]
+    a_task = Path(json_schema_extra={"enum": [*TASK_NAMES], "example": first.name})
+    a_model = Path(description="NAME or NAME@VERSION", json_schema_extra={"example": first.shipped})
+    a_format = Query(alias="format", description="csv and xlsx give the card's held-out errors")
+    tables: dict[str, Any] = {media_type: {} for media_type in encoding.MEDIA_TYPES.values()}
 
     @app.get("/v1/models", tags=["models"])
     def list_models() -> Models:
@@ -24,12 +31,22 @@ def add_routes(app: FastAPI, service: Service) -> None:
             models=[entry for task in service.tasks for entry in listing.entries(service.catalog, task)]
         )
 
-    @app.get("/v1/{task}/{model}", tags=["models"], response_model_exclude_none=True)
+    @app.get(
+        "/v1/{task}/{model}",
+        tags=["models"],
+        responses={200: {"model": listing.ModelCard, "content": tables}},
+    )
     async def model_card(
-        task: Annotated[str, Path(json_schema_extra={"enum": [*TASK_NAMES], "example": first.name})],
-        model: Annotated[
-            str, Path(description="NAME or NAME@VERSION", json_schema_extra={"example": first.shipped})
-        ],
-    ) -> listing.ModelCard:
+        task: Annotated[str, a_task],
+        model: Annotated[str, a_model],
+        chosen: Annotated[str, a_format] = "json",
+    ) -> Response:
         """A model's data, domain, held-out errors and limits."""
-        return listing.card(*await service.load(get_task(task), model))
+        loaded, warnings = await service.load(get_task(task), model)
+        output = encoding.OutputOptions.parse({"format": chosen})
+        if output.format == "json":
+            card = listing.card(loaded, warnings).model_dump_json(exclude_none=True)
+            return Response(card, media_type=encoding.MEDIA_TYPES["json"])
+        errors = Answer(dict(card_tables.metrics(loaded.manifest)), {"model": loaded.label})
+        media_type, content = await asyncio.to_thread(encoding.encode, errors, output, "csv")
+        return Response(content, media_type=media_type)

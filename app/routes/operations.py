@@ -23,11 +23,13 @@ def methods(operation: Operation) -> list[str]:
 class _Endpoint:
     """Plain ASGI: FastAPI's own handling of parameters takes longer than predicting a row."""
 
+    path: str
     service: Service
     task: Task
     operation: Operation
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scope["route"] = self  # As FastAPI's routes do; the metrics take its path.
         reference = scope["path_params"].get("model", "")
         response = await self.service.respond(
             exchange.handle, self.task, self.operation, reference, scope, receive
@@ -39,5 +41,5 @@ def add_routes(app: FastAPI, service: Service) -> None:
     offered = [(task, operation) for task in service.tasks for operation in task.operations]
     # Routes are tried in order, and only for `predict` do the microseconds count.
     for task, operation in sorted(offered, key=lambda pair: pair[1].name != "predict"):
-        endpoint = _Endpoint(service, task, operation)
-        app.router.routes.append(Route(path(task, operation), endpoint, methods=methods(operation)))
+        endpoint = _Endpoint(path(task, operation), service, task, operation)
+        app.router.routes.append(Route(endpoint.path, endpoint, methods=methods(operation)))

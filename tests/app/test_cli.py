@@ -1,0 +1,60 @@
+import json
+import shutil
+
+import pytest
+
+from tests.app.patch import PATCH, ROUTE
+from tests.running import FIXTURE_MODELS, Command
+
+MODEL = ("predict", "repair", "al2024-simulated")
+OPTIONS = [part for name, value in PATCH.items() for part in (f"--{name.replace('_', '-')}", value)]
+
+
+def test_options_give_the_servers_answer(dogbone, server):
+    assert json.loads(dogbone(*MODEL, *OPTIONS).stdout) == server.post(ROUTE, json=PATCH).json()
+
+
+def test_a_refusal_names_field_and_row_and_leaves_the_old_output(dogbone, tmp_path):
+    (tmp_path / "in.csv").write_text("id,half_crack_mm\nA,5\nB,18\n")
+    (tmp_path / "out.csv").write_text("old")
+    arguments = (*MODEL, tmp_path / "in.csv", *OPTIONS[2:], "-o", tmp_path / "out.csv")
+    assert "half_crack_mm, row 2" in dogbone(*arguments, fails=True).stderr
+    assert (tmp_path / "out.csv").read_text() == "old"
+    assert "Extrapolated" in dogbone(*arguments, "--extrapolate").stderr
+    assert [line.split(",")[0] for line in (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()] == [
+        "id",
+        "A",
+        "B",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("predict", "strian", "x"), "did you mean 'strain'"),
+        ((*MODEL, "absent.csv"), "absent.csv: No such file"),
+        ((*MODEL, __file__, "-o", __file__), "would be lost"),
+        (("train", "repair", "--name", "al2024-simulated"), "reserved"),
+    ],
+)
+def test_a_mistake_ends_with_its_cause(dogbone, arguments, cause):
+    assert cause in dogbone(*arguments, fails=True).stderr
+
+
+def test_a_bad_setting_is_named(dogbone):
+    assert "DOGBONE_MAX_ROWS" in dogbone("models", max_rows="many", fails=True).stderr
+
+
+def test_models_lists_a_damaged_model_beside_the_others(tmp_path):
+    shutil.copytree(FIXTURE_MODELS, tmp_path, dirs_exist_ok=True)
+    next(tmp_path.glob("repair/*/1/arrays.npz")).write_bytes(b"")
+    listed = Command(tmp_path)("models").stdout
+    assert all(f"{folder.parent.name}/{folder.name}" in listed for folder in FIXTURE_MODELS.glob("*/*"))
+    assert listed.count("cannot be used: arrays.npz is damaged") == 1
+
+
+def test_a_card_shows_data_domain_and_errors(dogbone):
+    card = dogbone("models", "repair", "al2024-simulated").stdout
+    assert all(
+        part in card for part in ("simulated rows", "half_crack_mm", "MAE", "MSE", "RMSE", "MAPE", "R²")
+    )
