@@ -21,6 +21,8 @@ SAFE_MARGIN = 2.0
 PRICE_OF_ELEMENT = 0.1
 PRICE_OF_WT_PCT = 0.01
 PRICE_OF_UNUSUAL = 0.2
+# What it must gain for an error twice the usual one, which marks thin data.
+PRICE_OF_DOUBT = 0.25
 # Keeps a trial that just meets a target ahead of a plainer one that just misses it.
 REWARD_FOR_MEETING = 0.5
 # The merit of thrift, from the dearest recipe to the cheapest.
@@ -84,6 +86,7 @@ class Goals:
         met = margin >= 0
         # A miss is measured in the usual error. In its own, the least known alloys would seem nearest.
         bounded = np.minimum(margin / np.where(met, error, self._usual_error), SAFE_MARGIN)
+        bounded -= PRICE_OF_DOUBT * (error / self._usual_error - 1)
         merits = np.where(self.unbounded[: len(self.names)], (value - error) / self._usual_error, bounded)
         merits -= self._extravagance(trials)[:, None]
         if self._thrift is not None:

@@ -7,6 +7,8 @@ import pydantic
 from pydantic import Field
 
 from models.alloy.design.nsga2 import Settings
+from models.alloy.elements import ATOMIC_MASS, UNNAMED_BASE
+from models.errors import suggestion
 from models.options import Count, Number, Options, Positive
 
 Amount = Annotated[Number, Field(ge=0)]
@@ -77,7 +79,7 @@ class DesignOptions(Options):
     process: dict[str, Any] = Field(
         {},
         description="The route, ageing, process numbers and a lab model's further inputs: "
-        "a pair is a range, one value is fixed, null leaves a number unrecorded",
+        "a pair is a range, one value is fixed, null is not recorded",
     )
     max_total_wt_pct: Annotated[Positive, Field(le=100)] | None = Field(
         None, description="Cap on the sum of all elements but the base metal"
@@ -92,6 +94,14 @@ class DesignOptions(Options):
     mutation: Chance = Field(0.2, description="The chance that a searched value mutates")
     candidates: Annotated[Count, Field(ge=1, le=100)] = Field(10, description="How many to return at most")
     seed: Count = 0
+
+    @pydantic.field_validator("elements", "prices")
+    @classmethod
+    def _keyed_by_symbol(cls, given: dict[str, Any] | None) -> dict[str, Any] | None:
+        for symbol in given or ():
+            if symbol not in ATOMIC_MASS and symbol != UNNAMED_BASE:
+                raise ValueError(f"{symbol!r:.40} is no element's symbol; {suggestion(symbol, ATOMIC_MASS)}")
+        return given
 
     def settings(self) -> Settings:
         return Settings(self.population, self.generations, self.crossover, self.mutation)

@@ -10,10 +10,8 @@ import numpy as np
 from models.alloy.design.levels import element_levels, process_levels
 from models.alloy.design.request import DesignOptions
 from models.alloy.design.space import SUM_SLACK_WT_PCT, Space, Variable
-from models.alloy.elements import ATOMIC_MASS
 from models.alloy.model import AlloyModel
 from models.alloy.vocabulary import (
-    AGED,
     EXTRUSION_RATIO,
     EXTRUSION_TEMPERATURE,
     PROCESS,
@@ -29,6 +27,7 @@ from models.tables.fields import Field
 
 # The search of Cheng et al., J. Mater. Inf. 5 (2025) 53, for a model that holds no alloys of a lab's own.
 PAPER_ELEMENTS = ("Gd", "Y", "Zn", "Zr", "Mn", "Nd", "Er")
+_MOST_ADDITIONS_WT_PCT = 99.0
 _SOLUTION = (SOLUTION_TEMPERATURE.name, SOLUTION_TIME.name)
 _EXTRUSION = (EXTRUSION_TEMPERATURE.name, EXTRUSION_RATIO.name)
 
@@ -41,13 +40,14 @@ def space_of(model: AlloyModel, options: DesignOptions, warnings: list[str]) -> 
     variables = [*elements, *scope.process()]
     if not variables:
         raise InputError("needs at least one element, or there is nothing to design", "elements")
-    cap = options.max_total_wt_pct or 100
+    cap = min(options.max_total_wt_pct or math.inf, _MOST_ADDITIONS_WT_PCT)
     least = sum(element.levels[0] for element in elements)
     if least > cap + SUM_SLACK_WT_PCT:
         needed = ", ".join(f"{each.name} {each.levels[0]:g}" for each in elements if each.levels[0])
-        raise InputError(
-            f"is {cap:g}, but the least amounts add up to {least:g} wt% ({needed})", "max_total_wt_pct"
+        limit = (
+            f"max_total_wt_pct is {cap:g}" if cap == options.max_total_wt_pct else "that leaves no base metal"
         )
+        raise InputError(f"the least amounts add up to {least:g} wt% ({needed}), but {limit}", "elements")
     blank = np.where(np.arange(len(model.inputs)) < len(model.elements), 0.0, np.nan)
     return Space(model.base, variables, blank, cap)
 
@@ -57,8 +57,10 @@ class _Scope:
         self._model, self._warnings = model, warnings
         self._fields = {field.name: field for field in model.conditions}
         self._given = dict(self._read_process(process))
-        self._own = model.measured
-        """A lab's own alloys; once the route is settled, those made by it."""
+        amounts = model.measured[:, : len(model.elements)]
+        of_base = 100 - amounts.sum(axis=1) > amounts.max(axis=1, initial=0)
+        self._own = model.measured[of_base] if of_base.any() else model.measured
+        """A lab's own alloys of the base metal; once the route is settled, those made by it."""
         self._route = self._settle_route()
 
     def elements(self, given: Mapping[str, Any] | None) -> Iterator[Variable]:
@@ -72,12 +74,30 @@ class _Scope:
     def process(self) -> Iterator[Variable]:
         for name, field in self._fields.items():
             column = self._model.column[name]
+            if name not in self._given and all(name != known.name for known in PROCESS):
+                self._hold(field)
+            if name in self._given and np.isnan(self._given[name]).all():
+                continue
             if field.kind != "number":
-                yield Variable(name, "choice", column, self._choices(name))
+                choices = self._given.get(name, [self._commonest(column, 0)])
+                yield Variable(name, "choice", column, np.unique(choices))
             elif extent := self._number_range(name):
                 levels = process_levels(name, *extent)
                 typical = levels[np.abs(levels - self._typical(column)).argmin()]
                 yield Variable(name, "number", column, levels, typical)
+
+    def _hold(self, field: Field) -> None:
+        """A further input may be a condition of the test: left free, a cold test would pass for strength."""
+        column = self._model.column[field.name]
+        if 2 * len(self._recorded(column)) < len(self._own):
+            value, held = np.nan, "is left unrecorded, as in most training rows"
+        else:
+            value = self._typical(column) if field.kind == "number" else self._commonest(column, 0)
+            held = (
+                f"is held at its usual value, {field.choices[int(value)] if field.choices else f'{value:g}'}"
+            )
+        self._given[field.name] = np.array([value])
+        self._warnings.append(f"{field.name} {held}. To fix or search it, name it under process.")
 
     def _usual_elements(self) -> Iterator[tuple[str, Range]]:
         model = self._model
@@ -91,8 +111,6 @@ class _Scope:
             place = f"elements.{symbol}"
             if symbol == model.base:
                 raise InputError("is the base metal and makes up the remainder; leave it out", place)
-            if symbol not in ATOMIC_MASS:
-                raise InputError(f"is no element's symbol; {suggestion(symbol, model.elements)}", place)
             extent = _range(_cells(value, Field(place, "", "wt%", minimum=0, maximum=100)), place)
             if symbol in model.elements:
                 yield symbol, self._within_domain(symbol, extent, place)
@@ -100,18 +118,23 @@ class _Scope:
                 raise DomainError(f"the model has never seen it; it knows {', '.join(model.elements)}", place)
 
     def _read_process(self, process: Mapping[str, Any]) -> Iterator[tuple[str, Floats]]:
-        """Numbers, and choices by their index; NaN for a number that is to stay unrecorded."""
+        """Numbers, and choices by their index; NaN for what is to stay unrecorded."""
         for name, value in process.items():
             place = f"process.{name}"
             if name not in self._fields:
                 raise InputError(f"is not an input of this model; {suggestion(name, self._fields)}", place)
             field, known = self._fields[name], self._model.inputs[self._model.column[name]]
+            if not known.required and as_list(value) in ([], [None], [""]):  # MATLAB's null is an empty list.
+                yield name, np.array([np.nan])
+                continue
             cells = _cells(
                 value, replace(field, name=place, required=field.kind != "number" or known.required)
             )
             if field.kind == "choice":
-                for word in set(cells) - set(known.choices):
-                    raise DomainError(f"the model knows only {', '.join(known.choices)}, not {word}", place)
+                if unknown := [word for word in cells if word not in known.choices]:
+                    raise DomainError(
+                        f"the model knows only {', '.join(known.choices)}, not {unknown[0]}", place
+                    )
                 cells = np.array([known.choices.index(word) for word in cells], float)
             yield name, cells
 
@@ -123,51 +146,30 @@ class _Scope:
         if ROUTE.name not in self._given:
             usual = self._commonest(column, routes.index("extruded") if "extruded" in routes else 0)
             self._given[ROUTE.name] = np.array([usual])
-        if len(self._given[ROUTE.name]) > 1:
+        if len(self._given[ROUTE.name]) > 1 or np.isnan(self._given[ROUTE.name][0]):
             raise InputError("must be one route, since each has its own process numbers", "process.route")
         index = self._given[ROUTE.name][0]
         if (same := self._own[:, column] == index).any():
             self._own = self._own[same]
         return routes[int(index)]
 
-    def _choices(self, name: str) -> Floats:
-        if name in self._given:
-            return np.unique(self._given[name])
-        column = self._model.column[name]
-        if name == AGED.name:
-            return np.array([self._commonest(column, 0)])
-        levels = np.unique(self._recorded(column)) if len(self._recorded(column)) else np.zeros(1)
-        self._note_open(name, len(levels) > 1)
-        return levels
-
     def _number_range(self, name: str) -> Range | None:
         """None leaves the number unrecorded."""
         place = f"process.{name}"
         if name not in self._given:
-            extent = self._usual_range(name) if self._searched_by_default(name) else None
-            self._note_open(name, extent is not None and extent[0] < extent[1])
-            return extent
-        if np.isnan(self._given[name]).all():
-            return None
+            return self._usual_range(name) if self._searched_by_default(name) else None
         if name in _EXTRUSION and self._route in ("cast", "die_cast"):
             raise InputError(f"does not apply to the route {self._route}", place)
         return self._within_domain(name, _range(self._given[name], place), place)
 
     def _searched_by_default(self, name: str) -> bool:
+        if self._model.inputs[self._model.column[name]].required:
+            return True
         if name in _EXTRUSION:
             return self._route in ("extruded", "")
-        if name in _SOLUTION:
-            stated = [not np.isnan(self._given[each]).all() for each in _SOLUTION if each in self._given]
-            # Half a solution treatment is no recipe, and trapped gas blisters a die casting that gets one.
-            return stated[0] if stated else self._route != "die_cast"
-        return True
-
-    def _note_open(self, name: str, searched: bool) -> None:
-        if searched and all(name != field.name for field in PROCESS):
-            self._warnings.append(
-                f"{name} was left open, so the search chose it. If it is a condition of the test or of "
-                "service, fix it under process."
-            )
+        stated = [not np.isnan(self._given[each]).all() for each in _SOLUTION if each in self._given]
+        # Half a solution treatment is no recipe, and trapped gas blisters a die casting that gets one.
+        return stated[0] if stated else self._route != "die_cast"
 
     def _within_domain(self, name: str, extent: Range, place: str) -> Range:
         known = self._model.inputs[self._model.column[name]]
@@ -194,8 +196,8 @@ class _Scope:
         return values[~np.isnan(values)]
 
     def _typical(self, column: int) -> float:
-        values = self._recorded(column)
-        return float(np.median(values) if len(values) else self._model.typical[column])
+        values = np.sort(self._recorded(column))
+        return float(values[len(values) // 2] if len(values) else self._model.typical[column])
 
     def _commonest(self, column: int, otherwise: int) -> float:
         values = self._recorded(column).astype(int)
@@ -203,7 +205,7 @@ class _Scope:
 
 
 def _cells(value: Any, field: Field) -> Floats:
-    """Read and checked as `predict` would. An empty list, which is MATLAB's null, is a blank."""
+    """Read and checked as `predict` would."""
     cells = columns.column(as_list(value) or [None], field)
     columns.check(cells, field)
     return cells

@@ -41,11 +41,15 @@ def search(goals: Goals, settings: Settings, seed: int, progress: Progress = sil
 
 
 def _first_genes(goals: Goals, population: int, random: np.random.Generator) -> Floats:
-    """Up to half are a lab's own alloys: chance alone seldom hits the domain of a model of many elements."""
-    measured = random.permutation(goals.model.measured)[: population // 2]
-    return np.concatenate(
-        (goals.space.genes_near(measured), goals.space.random_genes(2 * population, random))
-    )
+    """More than enough, with those inside the domain first.
+
+    Up to half a population are a lab's own alloys: with many elements, chance seldom hits the domain.
+    """
+    space = goals.space
+    measured = space.genes_near(random.permutation(goals.model.measured)[: population // 2])
+    genes = np.concatenate((measured, space.random_genes(2 * population + 200, random)))
+    outside = goals.model.violation(space.inputs(space.decode(genes))) > 0
+    return genes[outside.argsort(kind="stable")]
 
 
 class _Archive:
