@@ -3,26 +3,39 @@
 from importlib.util import find_spec
 from pathlib import Path
 
-from fastapi import FastAPI
-from fastapi.responses import FileResponse
+from fastapi import FastAPI, Request, Response
 from fastapi.staticfiles import StaticFiles
+from starlette.types import Scope
 
 _FOLDER = Path(__file__).parent.parent / "console"
-# Plotly styles its plots inline and exports them through blob and data images.
-_POLICY = (
-    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; frame-ancestors 'none'"
-)
+_HEADERS = {
+    # Plotly styles its plots inline and exports them through blob and data images.
+    "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; "
+    "img-src 'self' data: blob:; base-uri 'none'; frame-ancestors 'none'",
+    # Else a browser would mix modules of two releases after an upgrade.
+    "Cache-Control": "no-cache",
+}
+
+
+class _Files(StaticFiles):
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers.update(_HEADERS)
+        return response
 
 
 def add_routes(app: FastAPI) -> None:
+    package = find_spec("plotly")  # Importing it would slow the start.
+    assert package is not None
+    own = _Files(directory=_FOLDER)
+    bundled = _Files(directory=Path(str(package.origin)).parent / "package_data")
+
     @app.get("/", include_in_schema=False)
-    async def page() -> FileResponse:
-        return FileResponse(_FOLDER / "index.html", headers={"Content-Security-Policy": _POLICY})
+    async def page(request: Request) -> Response:
+        return await own.get_response("index.html", request.scope)
 
     @app.get("/console/plotly.min.js", include_in_schema=False)
-    async def plotly() -> FileResponse:
-        package = find_spec("plotly")
-        assert package is not None
-        return FileResponse(Path(str(package.origin)).parent / "package_data" / "plotly.min.js")
+    async def plotly(request: Request) -> Response:
+        return await bundled.get_response("plotly.min.js", request.scope)
 
-    app.mount("/console", StaticFiles(directory=_FOLDER))
+    app.mount("/console", own)
