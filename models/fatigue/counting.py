@@ -1,0 +1,128 @@
+"""Rainflow counting after ASTM E1049 (5.4.4), with no classes and the residue as half cycles."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from models.arrays import Floats
+from models.compiled import compiled
+
+# Fewer reversals than this go straight through the standard's stack, and so come in its order.
+_WORTH_A_SWEEP = 1024
+
+
+@dataclass(frozen=True)
+class Cycles:
+    """Each cycle's two reversals. The first `full` of them are whole cycles, the rest halves."""
+
+    start: Floats
+    end: Floats
+    full: int
+
+    @cached_property
+    def range(self) -> Floats:
+        span = self.end - self.start
+        return np.abs(span, out=span)
+
+    @property
+    def mean(self) -> Floats:
+        return (self.start + self.end) / 2
+
+    @property
+    def count(self) -> Floats:
+        return np.repeat([1.0, 0.5], [self.full, len(self.start) - self.full])
+
+    @property
+    def total(self) -> float:
+        return (self.full + len(self.start)) / 2
+
+    def single_cycle_amplitude(self, k: float, ultimate_strength: float | None = None) -> float:
+        """(Σ n·s^k)^(1/k): the amplitude of one cycle that does the damage of them all."""
+        ranges = self.range
+        if ultimate_strength is not None:
+            ranges = goodman(ranges, self.mean, ultimate_strength)
+        largest = ranges.max(initial=0.0)
+        if largest == 0:
+            return 0.0
+        powers = ranges / largest  # Keeps s^k within a float, whatever the unit.
+        powers **= k
+        return float(largest / 2 * (powers[: self.full].sum() + powers[self.full :].sum() / 2) ** (1 / k))
+
+
+def goodman(ranges: Floats, means: Floats, ultimate_strength: float) -> Floats:
+    """s/(1 − s_m/R_m). A compressive mean gets no credit, which is the safe convention."""
+    return ranges / (1 - np.maximum(means, 0) / ultimate_strength)
+
+
+def rainflow(signal: Floats) -> Cycles:
+    samples = np.ascontiguousarray(signal, float).view()
+    samples.flags.writeable = False  # One compiled signature serves every array.
+    points, start, end = np.empty((3, len(samples) + 1))
+    left, full = _reversals(samples, points), 0
+    while left > _WORTH_A_SWEEP:
+        closed = _sweep(points[:left], start[full:], end[full:])
+        left, full = left - 2 * closed, full + closed
+        if closed < left // 16:
+            break
+    closed, halves = _stack(points[:left], start[full:], end[full:])
+    full += closed
+    return Cycles(start[: full + halves], end[: full + halves], full)
+
+
+@compiled()
+def _reversals(signal: Floats, points: Floats) -> int:
+    """Write the peaks and valleys, both ends among them, and return how many there are."""
+    first_move = 1
+    while first_move < len(signal) and signal[first_move] == signal[0]:
+        first_move += 1
+    if first_move >= len(signal):
+        return 0
+    points[0] = signal[0]
+    previous, rising, last = signal[0], signal[first_move] > signal[0], np.uint64(1)
+    for value in signal[first_move:]:  # Without branches: noise would mispredict every other one.
+        turned = (rising & (value < previous)) | ((not rising) & (value > previous))
+        last += np.uint64(turned)
+        rising ^= turned
+        points[last] = previous = value
+    return int(last) + 1
+
+
+@compiled()
+def _sweep(points: Floats, start: Floats, end: Floats) -> int:
+    """Take out, in place and without branches, every range that both of its neighbours enclose.
+
+    The standard's stack would close each of them too, and leave the same points behind.
+    """
+    kept, closed, one = np.uint64(1), np.uint64(0), np.uint64(1)
+    here, following = points[1], points[2]
+    before, span, ends_cycle = abs(here - points[0]), abs(following - here), False
+    for ahead in points[3:]:
+        after = abs(ahead - following)
+        starts_cycle = (span < before) & (span <= after)
+        start[closed], end[closed], points[kept] = here, following, here
+        closed += np.uint64(starts_cycle)
+        kept += np.uint64(not (starts_cycle | ends_cycle))
+        here, following, before, span, ends_cycle = following, ahead, span, after, starts_cycle
+    points[kept] = here
+    points[kept + one - np.uint64(ends_cycle)] = following
+    return int(closed)
+
+
+@compiled()
+def _stack(points: Floats, start: Floats, end: Floats) -> tuple[int, int]:
+    """The standard's steps, in place. Points below `origin` are starting points that it has dropped."""
+    origin, top, full = 0, -1, 0
+    for point in points:
+        while top > origin and abs(point - points[top]) >= abs(points[top] - points[top - 1]):
+            if top - 1 == origin:
+                origin += 1
+            else:
+                start[full], end[full] = points[top - 1], points[top]
+                full += 1
+                top -= 2
+        top += 1
+        points[top] = point
+    for half in range(top):
+        start[full + half], end[full + half] = points[half], points[half + 1]
+    return full, max(top, 0)

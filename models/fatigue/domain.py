@@ -1,0 +1,91 @@
+"""Where an estimate is refused: loads unlike the training's, and load outside a tabulated transfer function."""
+
+import numpy as np
+
+from models.arrays import Flags, Floats
+from models.fatigue.lines import Lines
+from models.fatigue.model import Domain
+from models.fatigue.sweep import Estimates
+from models.fatigue.transfer import Tabulated
+from models.prediction import Outside
+
+EXACT_ROUTE = "Count it exactly with /v1/fatigue/rainflow, which takes transfer functions and modes too"
+_MOST_LOAD_OUTSIDE = 0.05
+_MOST_RESPONSE_OUTSIDE = 0.02  # Of the variance: 1% of the amplitude.
+
+
+def unlike_training(domain: Domain, estimates: Estimates, samples: int) -> list[Outside]:
+    """One reason for each node, the plainest first."""
+    rules: list[tuple[Floats, float, int, str]] = [
+        (
+            np.where(np.isfinite(estimates.cycles), samples, np.inf),
+            domain.least_samples,
+            1,
+            "the record is too short: {:.0f} samples, where the model needs {:g}",
+        ),
+        (
+            estimates.cycles,
+            domain.least_cycles,
+            1,
+            "the record is too short for its response: {:.1f} cycles, where the model needs {:g}",
+        ),
+        (
+            estimates.harmonics,
+            domain.least_harmonics,
+            1,
+            "the response is a pure tone or a drift, or the record too short for its resonance: "
+            "it is made of {:.1f} harmonics of the record, where the model needs {:g}",
+        ),
+        (
+            estimates.events,
+            domain.least_events,
+            1,
+            "the response is a single shock: {:.1f} independent events, where the model needs {:g}",
+        ),
+        (
+            estimates.kurtosis,
+            domain.greatest_kurtosis,
+            -1,
+            "the response is a lone shock or spike: its kurtosis is {:.0f}, where the model covers {:g}",
+        ),
+    ]
+    outside, explained = [], np.zeros(len(estimates.ratio), bool)
+    for values, bound, sign, text in rules:
+        rows = (sign * values < sign * bound) & ~explained
+        outside.append(_outside(rows, values, bound, text))
+        explained |= rows
+    return outside
+
+
+def _outside(rows: Flags, values: Floats, bound: float, text: str) -> Outside:
+    return Outside("signal", rows, lambda row: f"{text.format(values[row], bound)}. {EXACT_ROUTE}")
+
+
+def uncovered_load(table: Tabulated, lines: Lines, time_shares: Floats) -> tuple[float, list[Outside]]:
+    """The share of the load's variance outside the table's frequencies, and the nodes where that matters.
+
+    It matters if it is large, or if it would count were H held at its value at the table's end.
+    """
+    grid, power = table.frequency_hz, time_shares @ lines.power
+    below, above = power[lines.frequency_hz < grid[0]].sum(), power[lines.frequency_hz > grid[-1]].sum()
+    if below + above == 0:
+        return 0.0, []
+    share = float((below + above) / power.sum())
+    cumulative = np.interp(grid, lines.frequency_hz, np.cumsum(power), left=0)
+    inside = np.convolve(np.diff(cumulative), [0.5, 0.5])
+    held = np.zeros(len(grid))
+    held[0], held[-1] = below, above
+    passed, missed = np.vstack(
+        [rows**2 @ np.column_stack([inside, held]) for rows in table.magnitude_chunks()]
+    ).T
+    rows = (missed > _MOST_RESPONSE_OUTSIDE * passed) | (share > _MOST_LOAD_OUTSIDE)
+    message = (
+        f"{describe_uncovered(table, share)}, too much to leave out. Extend the table (with zeros, if the "
+        "structure does not respond there) or filter the load"
+    )
+    return share, [Outside("transfer", rows, lambda _: message)]
+
+
+def describe_uncovered(table: Tabulated, share: float) -> str:
+    low, high = table.frequency_hz[[0, -1]]
+    return f"{100 * share:.3g}% of the load's variance lies outside the transfer function's {low:g} to {high:g} Hz"

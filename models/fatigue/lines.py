@@ -1,0 +1,39 @@
+"""A spectrum as lines, close enough together to follow the sharpest resonance."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.arrays import Floats
+from models.fatigue.spectral import ORDERS
+from models.fatigue.transfer import Resonance
+
+_WIDEST_STEP = 2.0**-8  # From one line to the next, over its frequency. Enough for 0.6% damping.
+_LINES_PER_RESONANCE = 3  # Across its half-power bandwidth: the sum then misses ∫|H|² df by 0.02%.
+
+
+@dataclass(frozen=True)
+class Lines:
+    frequency_hz: Floats
+    power: Floats
+    """As [segment, line]; a record is one segment."""
+
+    def moments(self, power_gain: Floats) -> Floats:
+        """m₀, m₁, m₂ and m₄ of each response, as [node, segment, order]."""
+        weights = self.power[:, None, :] * self.frequency_hz ** ORDERS[:, None]
+        sums = power_gain @ weights.reshape(-1, len(self.frequency_hz)).T
+        return sums.reshape(len(power_gain), len(self.power), len(ORDERS))
+
+    def own_moments(self) -> Floats:
+        return self.moments(np.ones((1, len(self.frequency_hz))))
+
+
+def relative_step(resonance: Resonance) -> float:
+    """Halved as often as needed, so that a node's answer seldom depends on the nodes that came with it."""
+    needed = np.clip(resonance.relative_width / _LINES_PER_RESONANCE, 2.0**-24, _WIDEST_STEP)
+    return float(2 ** np.floor(np.log2(needed)))
+
+
+def geometric_edges(low: float, high: float, step: float) -> Floats:
+    edges: Floats = low * np.exp(np.arange(0, np.log(high / low), step))
+    return edges

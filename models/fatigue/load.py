@@ -1,0 +1,131 @@
+"""What the estimate keeps of a record: its periodogram, its band powers over time, and a few counts.
+
+All of it describes the record scaled to zero mean and unit rms, so that scale and offset change nothing.
+"""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from models.arrays import Complexes, Floats, Ints
+from models.errors import InputError
+from models.fatigue import bands
+from models.fatigue.bands import Bands
+from models.fatigue.counting import rainflow
+from models.fatigue.lines import Lines, geometric_edges
+from models.fatigue.record import Record
+
+FEWEST_SAMPLES = 64
+LEVEL_RATIO = 4  # From one band spacing to the next.
+COUNTED_EXPONENTS = np.array([3, 3.5, 4, 5, 6, 7, 8, 10, 12])
+_FIRST_CUTOFF = 8
+_MOST_SAMPLES_PER_HARMONIC = 8
+_SMOOTHING_RATIO, _SMOOTHING_HARMONICS = 2 ** (1 / 3), 4
+
+
+@dataclass(frozen=True)
+class RecordLines(Lines):
+    """Each line stands for a run of the periodogram's harmonics, and lies at their centre of power."""
+
+    harmonic: Floats
+    width: Ints
+    squared_power: Floats
+    """Summed over the run's harmonics."""
+    smooth_power: Floats
+    """For one harmonic, averaged over a third of an octave to each side."""
+
+
+@dataclass(frozen=True)
+class Load:
+    duration_s: float
+    mean: float
+    rms: float
+    kurtosis: float
+    power: Floats
+    """The share of the variance at each harmonic of 1/duration_s, from 0 Hz."""
+    levels: dict[int, Bands] = field(default_factory=dict)
+    """By their spacing in harmonics."""
+    counts: dict[int, Floats] = field(default_factory=dict)
+    """By cutoff: the rainflow amplitude of the low-passed load at each of COUNTED_EXPONENTS."""
+    record: Record | None = None
+    """While it is at hand, levels and counts are made when they are first needed."""
+
+    @classmethod
+    def of(cls, record: Record) -> Self:
+        standard = record.standardised
+        power = 2 * np.abs(standard.harmonics_with_drift()) ** 2
+        return cls(record.duration_s, record.mean, record.rms, record.kurtosis, power, record=standard)
+
+    @property
+    def spacings(self) -> list[int]:
+        return [
+            LEVEL_RATIO**level for level in range(1, int(np.emath.logn(LEVEL_RATIO, len(self.power))) + 1)
+        ]
+
+    @property
+    def cutoffs(self) -> list[int]:
+        """An octave apart; the last passes the whole load."""
+        return [_FIRST_CUTOFF << octave for octave in range(((len(self.power) - 1) // 4).bit_length())]
+
+    def level(self, spacing: int) -> Bands:
+        if spacing not in self.levels:
+            if self.record is None:
+                needed = spacing / self.duration_s
+                raise InputError(
+                    f"is too coarse for so narrow a response: ask for it again with a resolution_hz of "
+                    f"{needed:.3g} or less, or send the signal",
+                    "load",
+                )
+            self.levels[spacing] = bands.split(self.harmonics, spacing)
+        return self.levels[spacing]
+
+    def counted(self, cutoff: int) -> Floats:
+        if cutoff not in self.counts:
+            assert self.record, "a posted load has all its counts"
+            self.counts[cutoff] = _count(self.record, cutoff)
+        return self.counts[cutoff]
+
+    @cached_property
+    def harmonics(self) -> Complexes:
+        assert self.record
+        return self.record.harmonics_with_drift()
+
+    def lines(self, step: float) -> RecordLines:
+        count, numbers = len(self.power), np.arange(len(self.power), dtype=float)
+        dense = np.arange(1, min(1 / step, count))
+        starts = np.unique(np.append(dense, geometric_edges(1 / step, count, step)).astype(np.int64))
+        starts = starts[starts < count]
+        width = np.diff(starts, append=count)
+        power = np.add.reduceat(self.power, starts)
+        centre = np.add.reduceat(self.power * numbers, starts) / np.maximum(power, 1e-300)
+        harmonic = np.clip(centre, starts, starts + width - 1)
+        squared = np.add.reduceat(self.power**2, starts)
+        return RecordLines(
+            harmonic / self.duration_s, power[None], harmonic, width, squared, self._smoothed(harmonic)
+        )
+
+    def _smoothed(self, harmonic: Floats) -> Floats:
+        low = np.maximum(np.minimum(harmonic / _SMOOTHING_RATIO, harmonic - _SMOOTHING_HARMONICS), 1)
+        high = np.minimum(
+            np.maximum(harmonic * _SMOOTHING_RATIO, harmonic + _SMOOTHING_HARMONICS), len(self.power)
+        )
+        above = np.append(np.cumsum(self.power[::-1])[::-1], 0)  # From the top, where a load is faintest.
+        smooth: Floats = (above[low.astype(int)] - above[np.ceil(high).astype(int)]) / (high - low)
+        return smooth
+
+
+def low_pass(harmonic: Floats, cutoff: float | Floats) -> Floats:
+    """A gain of 1 up to the cutoff, which falls smoothly to 0 at twice that."""
+    gain: Floats = np.cos(np.pi / 2 * np.clip(harmonic / cutoff - 1, 0, 1)) ** 2
+    return gain
+
+
+def _count(record: Record, cutoff: int) -> Floats:
+    from scipy import fft
+
+    gain = low_pass(np.arange(min(2 * cutoff, len(record.harmonics)), dtype=float), cutoff)
+    most = int(fft.next_fast_len(_MOST_SAMPLES_PER_HARMONIC * len(gain), real=True))
+    cycles = rainflow(record.response(gain, min(record.response_samples(gain), most)))
+    return np.array([cycles.single_cycle_amplitude(k) for k in COUNTED_EXPONENTS])

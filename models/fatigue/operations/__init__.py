@@ -1,0 +1,1 @@
+"""The four operations, one in each module."""

@@ -1,0 +1,85 @@
+"""/load: what a record is like, and the form of it that /damage takes back."""
+
+import pydantic
+
+from models.answer import Answer
+from models.fatigue import views
+from models.fatigue.demo import bursts
+from models.fatigue.load import Load
+from models.fatigue.operations.shared import check_length
+from models.fatigue.request import posted_load
+from models.fatigue.request.signal import SIGNAL_FILE, SignalOptions, read_channels, settled
+from models.operation import Operation
+from models.options import Positive
+from models.tables.fields import Field
+from models.tables.source import Source
+
+
+class LoadOptions(SignalOptions):
+    band_powers: bool = pydantic.Field(
+        True, description="Give `load`, to post to damage. It holds about ten numbers for each sample"
+    )
+    resolution_hz: Positive | None = pydantic.Field(
+        None, description="The narrowest half-power bandwidth, 2ζf, that `load` must serve. By default, any"
+    )
+
+
+class Outline(pydantic.BaseModel):
+    time_s: list[float]
+    low: list[float]
+    high: list[float]
+
+
+class Matrix(pydantic.BaseModel):
+    frequency_hz: list[float] = pydantic.Field(description="The centre of each band")
+    matrix: list[list[float]] = pydantic.Field(description="Each pair of bands' part in the kurtosis")
+    relative: list[list[float]] = pydantic.Field(description="Over that of a stationary Gaussian load")
+
+
+class LoadDetails(pydantic.BaseModel):
+    channel: str
+    unit: str
+    sample_rate_hz: float
+    samples: int
+    duration_s: float
+    mean: float
+    rms: float = pydantic.Field(description="About the mean")
+    kurtosis: float = pydantic.Field(description="3 for a Gaussian load")
+    outline: Outline = pydantic.Field(description="The least and greatest value in up to 1,000 stretches")
+    nsm: Matrix = pydantic.Field(description="The non-stationarity matrix")
+    load: posted_load.PostedLoad | None = None
+
+
+def run(_: None, options: LoadOptions, source: Source) -> Answer:
+    channels = read_channels(options, source, even=True)
+    record = channels.only_record("a load is one channel")
+    check_length(record)
+    load, unit = Load.of(record), channels.units[0]
+    frequency_hz, psd = views.psd(load)
+    details = {
+        "channel": channels.names[0],
+        "unit": unit or "",
+        "sample_rate_hz": record.sample_rate_hz,
+        "samples": len(record.values),
+        **{name: getattr(load, name) for name in ("duration_s", "mean", "rms", "kurtosis")},
+        "outline": views.outline(record),
+        "nsm": views.non_stationarity(load),
+    }
+    if options.band_powers:
+        details["load"] = posted_load.document(load, settled(unit), options.resolution_hz, source.limits)
+    return Answer({"frequency_hz": frequency_hz, "psd": psd}, details)
+
+
+LOAD = Operation(
+    "load",
+    "Describe a record",
+    "Its PSD, kurtosis and non-stationarity matrix, an outline to plot, and `load`: its band powers over "
+    "time, which a model's damage route takes in place of the signal, with the same result.",
+    run,
+    LoadOptions,
+    {"signal": bursts(128), "sample_rate_hz": 200, "signal_unit": "m/s²"},
+    (Field("frequency_hz", "Frequency", "Hz"), Field("psd", "One-sided PSD, in unit²/Hz")),
+    LoadDetails,
+    uploads=SIGNAL_FILE,
+    needs_model=False,
+)

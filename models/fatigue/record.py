@@ -1,0 +1,106 @@
+"""A sampled load, its Fourier series, and its exact response through a transfer function."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from models.arrays import Complexes, Floats
+
+SAMPLES_PER_PERIOD = 20  # The sampled peaks of a sine then fall short by 0.4% on average.
+_USUAL_STEPS = 3  # A step from the last sample to the first is a jump beyond this many rms steps.
+_DRIFT_HARMONICS = 3
+
+
+@dataclass(frozen=True)
+class Record:
+    values: Floats
+    sample_rate_hz: float
+
+    @property
+    def duration_s(self) -> float:
+        return len(self.values) / self.sample_rate_hz
+
+    def scaled(self, factor: float) -> "Record":
+        return self if factor == 1 else Record(factor * self.values, self.sample_rate_hz)
+
+    @cached_property
+    def mean(self) -> float:
+        return float(self.values[0] + (self.values - self.values[0]).mean())  # Exact for a constant.
+
+    @cached_property
+    def drift(self) -> float:
+        """How far the record ends from where it began, beyond an ordinary step.
+
+        A Fourier series repeats the record, so this would strike every resonance as a shock.
+        """
+        steps = np.diff(self.values)
+        usual = _USUAL_STEPS * np.sqrt(steps @ steps / len(steps))
+        gap = self.values[-1] - self.values[0]
+        return float(gap - np.clip(gap, -usual, usual))
+
+    @cached_property
+    def harmonics(self) -> Complexes:
+        """The series of the record less its mean and a straight drift; harmonic n lies at n/duration."""
+        from scipy import fft
+
+        count = len(self.values)
+        harmonics = fft.rfft(self.values - self.mean - self.drift * _ramp(count, count), norm="forward")
+        harmonics[0] = 0
+        if count % 2 == 0:
+            harmonics[-1] /= 2  # Every other harmonic has a twin at the negative frequency.
+        return harmonics
+
+    @property
+    def frequency_hz(self) -> Floats:
+        return np.arange(len(self.values) // 2 + 1) / self.duration_s
+
+    def harmonics_with_drift(self) -> Complexes:
+        """The drift comes back as the first harmonics of its sawtooth: its swing, without its jump."""
+        harmonics = self.harmonics.copy()
+        numbers = np.arange(1, min(_DRIFT_HARMONICS + 1, len(harmonics)))
+        harmonics[numbers] += 1j * self.drift / (2 * np.pi * numbers)
+        return harmonics
+
+    @cached_property
+    def rms(self) -> float:
+        """About the mean."""
+        deviations = self.values - self.mean
+        largest = np.abs(deviations).max()
+        deviations /= largest or 1  # The squares then fit a float, whatever the unit.
+        return float(largest * np.sqrt(deviations @ deviations / len(deviations)))
+
+    @cached_property
+    def standardised(self) -> "Record":
+        return Record((self.values - self.mean) / (self.rms or 1), self.sample_rate_hz)
+
+    @property
+    def kurtosis(self) -> float:
+        squares = self.standardised.values**2
+        return float(squares @ squares / len(squares))
+
+    def response_samples(self, gain: Complexes | Floats) -> int:
+        """How many samples show the peaks of a response. `gain` is H at the first harmonics, 0 beyond."""
+        from scipy import fft
+
+        response = np.abs(self.harmonics[: len(gain)] * gain)
+        numbers_squared = np.arange(len(gain), dtype=float) ** 2
+        slope_power = (response / (response.max() or 1)) ** 2 * numbers_squared
+        peaks = np.sqrt(slope_power @ numbers_squared / (slope_power.sum() or 1))  # Rice: √(m₄/m₂)
+        return int(fft.next_fast_len(int(max(SAMPLES_PER_PERIOD * peaks, 2 * len(gain))), real=True))
+
+    def response(self, gain: Complexes | Floats, samples: int) -> Floats:
+        """The steady response. The mean and the drift pass through the static gain."""
+        from scipy import fft
+
+        response = fft.irfft(self.harmonics[: len(gain)] * gain, samples, norm="forward", overwrite_x=True)
+        static_gain = gain[0].real
+        response += static_gain * self.mean
+        if self.drift:
+            response += static_gain * self.drift * _ramp(samples, len(self.values))
+        return response
+
+
+def _ramp(samples: int, record_samples: int) -> Floats:
+    """A line of zero mean that rises by 1 over a record, at `samples` points of its period."""
+    return np.minimum(np.arange(samples) * (record_samples / samples / (record_samples - 1)), 1) - 0.5

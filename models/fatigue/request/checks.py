@@ -1,0 +1,22 @@
+"""Rules that several parts of a request share."""
+
+import numpy as np
+
+from models.arrays import Flags, Floats
+from models.errors import InputError
+
+
+def refuse_first(broken: Flags, values: Floats, rule: str, field: str) -> None:
+    """The row is the place in a list; in a matrix of several rows, the list is named too."""
+    if broken.any():
+        place = np.unravel_index(broken.argmax(), broken.shape)
+        several = values.ndim == 2 and len(values) > 1
+        name = f"{field} (list {place[0] + 1})" if several else field
+        raise InputError(f"{rule}, got {values[place]:g}", name, int(place[-1]) + 1)
+
+
+def check_rising(frequency_hz: Floats, field: str) -> None:
+    if len(frequency_hz) < 2:
+        raise InputError("needs at least two frequencies", field)
+    refuse_first(frequency_hz < 0, frequency_hz, "must not be negative", field)
+    refuse_first(np.diff(frequency_hz, prepend=-1) <= 0, frequency_hz, "must rise from row to row", field)

@@ -1,0 +1,144 @@
+"""The estimate at every node of a structure, a chunk of nodes at a time."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from models.arrays import Floats
+from models.fatigue import nsm, spectral
+from models.fatigue.features import CountedResponses, Responses
+from models.fatigue.lines import Lines
+from models.fatigue.load import Load, RecordLines
+from models.fatigue.model import FatigueModel, Method
+from models.fatigue.transfer import Transfer
+from models.progress import Progress
+
+_CHUNK_CELLS = 2**19  # Nodes × lines: 4 MB an array.
+_BLOCK_NODES = 16_384  # A worker's share must outweigh sending it the load.
+_FAINTEST = 1e-40  # Of a node's largest |H|², times the load's variance. Below it lies only rounding.
+STAGE = "Estimating nodes"
+
+
+class Estimates(NamedTuple):
+    """One value for each node. Amplitudes are (Σ n·s^k)^(1/k)."""
+
+    stationary_amplitude: Floats
+    ratio: Floats
+    log_half_interval: Floats
+    kurtosis: Floats
+    cycles: Floats
+    harmonics: Floats
+    events: Floats
+    """How many independent events carry the response's energy; about one for a single shock."""
+
+
+_AT_REST = np.array([0, 1, 0, 0, np.inf, np.inf, np.inf])
+Estimator = Callable[[Floats], list[Floats]]
+"""From |H|² on the lines to the fields of Estimates."""
+
+
+def inputs(
+    responses: Responses, counted: CountedResponses, method: Method
+) -> tuple[dict[str, Floats], Floats]:
+    """A network's features, and the logarithm of the amplitude that it corrects."""
+    if method == "envelope":
+        return responses.features(counted), responses.log_base
+    return nsm.record_features(responses), responses.log_dirlik
+
+
+def domain_facts(responses: Responses) -> list[Floats]:
+    """Kurtosis, cycles, harmonics and events."""
+    events = responses.harmonics / responses.matched.mean_square
+    return [responses.untilted.kurtosis, responses.spectra.crossing_rate_hz, responses.harmonics, events]
+
+
+@dataclass
+class RecordEstimator:
+    model: FatigueModel
+    load: Load
+    lines: RecordLines
+    k: float
+
+    def __post_init__(self) -> None:
+        self._trained_k = float(np.clip(self.k, *self.model.parameters.domain.sn_exponent))
+        self._counted = CountedResponses(self.load, self.lines, self._trained_k)
+
+    def __call__(self, power_gain: Floats) -> list[Floats]:
+        responses = Responses(self.load, self.lines, power_gain, self._trained_k)
+        features, log_base = inputs(responses, self._counted, self.model.parameters.method)
+        correction, half_interval = self.model.correct(features)
+        stationary = spectral.single_cycle_amplitude(responses.moments[:, None], np.ones(1), self.k)
+        ratio = np.exp(log_base + correction - responses.log_dirlik)
+        return [self.load.rms * stationary, ratio, half_interval, *domain_facts(responses)]
+
+
+@dataclass(frozen=True)
+class SegmentEstimator:
+    """Gaussian segments need no network: their Dirlik damages add. The paper's network learnt that sum."""
+
+    model: FatigueModel
+    lines: Lines
+    durations_s: Floats
+    k: float
+
+    def __call__(self, power_gain: Floats) -> list[Floats]:
+        known, total_s = self.model.parameters, self.durations_s.sum(keepdims=True)
+        moments, time_shares = self.lines.moments(power_gain), self.durations_s / total_s
+        mean = np.einsum("nso,s->no", moments, time_shares)
+        stationary = spectral.single_cycle_amplitude(mean[:, None], total_s, self.k)
+        features = nsm.segment_features(moments, time_shares, self.k)
+        if known.method == "nsm_moments":
+            correction, half_interval = self.model.correct(features)
+            ratio = np.exp(correction)
+        else:
+            ratio = spectral.single_cycle_amplitude(moments, self.durations_s, self.k) / stationary
+            half_interval = np.full(len(ratio), known.dirlik_half_interval)
+        plenty = np.full(len(ratio), np.inf)
+        return [stationary, ratio, half_interval, 3 * np.exp(features["log_nsm_00"]), plenty, plenty, plenty]
+
+
+def sweep(estimator: Estimator, lines: Lines, transfer: Transfer, progress: Progress) -> Estimates:
+    work = partial(_chunks, estimator, lines)
+    parts: Iterable[Floats] = work(transfer)
+    if len(transfer) > 2 * _BLOCK_NODES:
+        import joblib
+
+        if joblib.effective_n_jobs(None) > 1:
+            blocks = (
+                transfer[first : first + _BLOCK_NODES] for first in range(0, len(transfer), _BLOCK_NODES)
+            )
+            parts = joblib.Parallel(return_as="generator")(
+                joblib.delayed(_block)(work, each) for each in blocks
+            )
+    table, done = np.empty((len(_AT_REST), len(transfer))), 0
+    for part in parts:
+        table[:, done : done + part.shape[1]] = part
+        done += part.shape[1]
+        progress(STAGE, done, len(transfer))
+    return Estimates(*table)
+
+
+def _block(work: Callable[[Transfer], Iterator[Floats]], transfer: Transfer) -> Floats:
+    with np.errstate(all="ignore"):
+        return np.hstack(list(work(transfer)))
+
+
+def _chunks(estimator: Estimator, lines: Lines, transfer: Transfer) -> Iterator[Floats]:
+    # A power of two, so that blocks divide into the same chunks and workers change no digit.
+    widest = max(len(lines.frequency_hz), 4 * len(lines.power), transfer.width)
+    size = min(1 << max(_CHUNK_CELLS // widest, 1).bit_length() - 1, _BLOCK_NODES)
+    moving = lines.power.sum(axis=0) * (lines.frequency_hz > 0)
+    for first in range(0, len(transfer), size):
+        nodes = transfer[first : first + size]
+        power_gain = nodes.power_gain(lines.frequency_hz)
+        largest = power_gain.max(axis=1)
+        power_gain *= 1 / np.maximum(largest, 1e-300)[:, None]
+        alive = power_gain @ moving > _FAINTEST * moving.sum()
+        part = np.repeat(_AT_REST[:, None], len(nodes), axis=1)
+        if alive.any():
+            part[:, alive] = estimator(power_gain if alive.all() else power_gain[alive])
+            part[0] *= np.sqrt(largest)
+        yield part

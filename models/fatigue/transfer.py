@@ -1,0 +1,179 @@
+"""Transfer functions from the load to the stress at each node: damped modes, or a table."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from models.arrays import Array, Complexes, Floats, Ints
+from models.compiled import compiled
+
+_FAINTEST_PEAK = 1e-4  # Of a node's largest |H|². Below it, a table's wiggles are not resonances.
+_CHUNK_CELLS = 2**18
+Rows = slice | Ints
+
+
+@dataclass(frozen=True)
+class Resonance:
+    """The narrowest half-power bandwidth among some transfer functions; infinite if they have no peak."""
+
+    width_hz: float = np.inf
+    relative_width: float = np.inf
+    """Over its frequency: twice the damping ratio."""
+
+
+@dataclass(frozen=True)
+class Modes:
+    """H = Σ gain/(1 − r² + 2iζr), r = f/frequency_hz. Each array is [node, mode]."""
+
+    frequency_hz: Floats
+    damping_ratio: Floats
+    gain: Floats
+
+    def __len__(self) -> int:
+        return len(self.gain)
+
+    def __getitem__(self, rows: Rows) -> Self:
+        return type(self)(self.frequency_hz[rows], self.damping_ratio[rows], self.gain[rows])
+
+    @property
+    def width(self) -> int:
+        return int(self.gain.shape[1])
+
+    def static_gain(self) -> Floats:
+        return self.gain.sum(axis=1)
+
+    def sharpest(self) -> Resonance:
+        damping = np.where(self.gain != 0, self.damping_ratio, np.inf)
+        return Resonance(2 * (damping * self.frequency_hz).min(), 2 * damping.min())
+
+    def at(self, frequency_hz: Floats) -> Complexes:
+        real, imag = self._parts(frequency_hz)
+        return real + 1j * imag
+
+    def power_gain(self, frequency_hz: Floats) -> Floats:
+        """|H|², as [node, frequency]."""
+        real, imag = self._parts(frequency_hz)
+        real *= real
+        imag *= imag
+        real += imag
+        return real
+
+    def _parts(self, frequency_hz: Floats) -> tuple[Floats, Floats]:
+        real, imag = np.zeros((len(self), len(frequency_hz))), np.zeros((len(self), len(frequency_hz)))
+        modes = (np.array(part, order="C") for part in (self.frequency_hz, self.damping_ratio, self.gain))
+        _add_modes(*modes, np.array(frequency_hz), real, imag)
+        return real, imag
+
+
+@compiled(fastmath=True)
+def _add_modes(
+    natural_hz: Floats, damping: Floats, gains: Floats, frequency_hz: Floats, real: Floats, imag: Floats
+) -> None:
+    for node in range(len(gains)):
+        node_real, node_imag = real[node], imag[node]
+        for mode in range(gains.shape[1]):
+            period, loss, gain = 1 / natural_hz[node, mode], 2 * damping[node, mode], gains[node, mode]
+            if gain == 0:
+                continue
+            for line in range(len(frequency_hz)):
+                r = frequency_hz[line] * period
+                stiffness, friction = 1 - r * r, loss * r
+                scale = gain / (stiffness * stiffness + friction * friction)
+                node_real[line] += scale * stiffness
+                node_imag[line] -= scale * friction
+
+
+@dataclass(frozen=True)
+class Tabulated:
+    """H at rising frequencies, as [node, frequency], and zero outside them.
+
+    Magnitude and phase are interpolated apart: a chord through the complex plane would cut a peak short.
+    """
+
+    frequency_hz: Floats
+    real: Array
+    imag: Array
+    """Both stay as they came, perhaps float32: a large structure is never copied whole."""
+
+    def __len__(self) -> int:
+        return len(self.real)
+
+    def __getitem__(self, rows: Rows) -> Self:
+        return type(self)(self.frequency_hz, self.real[rows], self.imag[rows])
+
+    @property
+    def width(self) -> int:
+        return len(self.frequency_hz)
+
+    def static_gain(self) -> Floats:
+        return self.real[:, 0].astype(float) * float(self.frequency_hz[0] == 0)
+
+    def sharpest(self) -> Resonance:
+        widths = [_narrowest_peak(np.array(self.frequency_hz), rows) for rows in self.magnitude_chunks()]
+        return Resonance(*np.min(widths, axis=0))
+
+    def magnitude_chunks(self) -> Iterator[Floats]:
+        step = max(1, _CHUNK_CELLS // self.width)
+        return (self[first : first + step]._magnitudes() for first in range(0, len(self), step))
+
+    def at(self, frequency_hz: Floats) -> Complexes:
+        chords = np.array(
+            [np.interp(frequency_hz, self.frequency_hz, row) for row in self.real + 1j * self.imag]
+        )
+        lengths = np.abs(chords)
+        phases = np.divide(chords, lengths, out=np.ones_like(chords), where=lengths > 0)
+        gains: Complexes = np.sqrt(self.power_gain(frequency_hz)) * phases
+        return gains
+
+    def power_gain(self, frequency_hz: Floats) -> Floats:
+        """|H|², as [node, frequency]. `frequency_hz` must rise."""
+        first = np.searchsorted(frequency_hz, self.frequency_hz[0], "left")
+        last = np.searchsorted(frequency_hz, self.frequency_hz[-1], "right")
+        position = np.interp(frequency_hz[first:last], self.frequency_hz, np.arange(len(self.frequency_hz)))
+        below = np.minimum(position.astype(np.int64), len(self.frequency_hz) - 2)
+        gains = np.zeros((len(self), len(frequency_hz)))
+        _interpolate_squared(self._magnitudes(), below, position - below, int(first), gains)
+        return gains
+
+    def _magnitudes(self) -> Floats:
+        squares: Floats = np.square(self.real, dtype=float, order="C") + np.square(self.imag, dtype=float)
+        return np.sqrt(np.ascontiguousarray(squares))
+
+
+@compiled(fastmath=True)
+def _interpolate_squared(magnitudes: Floats, below: Ints, share: Floats, first: int, gains: Floats) -> None:
+    for node in range(len(gains)):
+        row, inside = magnitudes[node], gains[node, first:]
+        for line in range(len(below)):
+            low, high = row[np.uint64(below[line])], row[np.uint64(below[line] + 1)]
+            inside[line] = (low + share[line] * (high - low)) ** 2
+
+
+@compiled()
+def _narrowest_peak(frequency_hz: Floats, magnitudes: Floats) -> tuple[float, float]:
+    """Near a resonance 1/|H|² is the parabola 1 + (2δ/width)², which three points give."""
+    narrowest_hz, narrowest_relative = np.inf, np.inf
+    for row in magnitudes:
+        floor = -1.0
+        for point in range(1, len(row) - 1):
+            if row[point] > row[point - 1] and row[point] >= row[point + 1]:
+                if floor < 0:
+                    floor = row.max() * np.sqrt(_FAINTEST_PEAK)
+                if row[point] > floor:
+                    left = frequency_hz[point] - frequency_hz[point - 1]
+                    right = frequency_hz[point + 1] - frequency_hz[point]
+                    rise_left = (row[point] / row[point - 1]) ** 2 - 1
+                    rise_right = (row[point] / row[point + 1]) ** 2 - 1
+                    curvature = (rise_left / left + rise_right / right) / (left + right)
+                    width = max(2 / np.sqrt(curvature), min(left, right))  # No table is finer than its grid.
+                    narrowest_hz = min(narrowest_hz, width)
+                    narrowest_relative = min(narrowest_relative, width / frequency_hz[point])
+    return narrowest_hz, narrowest_relative
+
+
+Transfer = Modes | Tabulated
+
+# A rigid structure: the record itself is the response.
+IDENTITY = Modes(np.full((1, 1), 1e60), np.ones((1, 1)), np.ones((1, 1)))

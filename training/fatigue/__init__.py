@@ -1,0 +1,1 @@
+"""Synthetic loads, their labels, and the networks fitted to them."""
