@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from array import array
 from collections.abc import Iterator, Sequence, Set
 from itertools import islice
@@ -64,7 +65,10 @@ def words(cells: Sequence[Any], distinct: Set[Any], field: Field) -> tuple[Array
     meaning = {cell: _word(cell, field) for cell in distinct}
     unknown = {cell for cell, word in meaning.items() if word is None}
     meaning.update(dict.fromkeys(unknown, _word("", field)))
-    return np.array([meaning[cell] for cell in cells], float if field.kind == "flag" else object), unknown
+    dtype = float if field.kind == "flag" else object
+    if len(meaning) == 1:
+        return np.array(list(meaning.values()), dtype).repeat(len(cells)), unknown
+    return np.fromiter(map(meaning.__getitem__, cells), dtype, len(cells)), unknown
 
 
 def unknown_word(cell: Any, field: Field) -> str:
@@ -78,6 +82,7 @@ def _word(cell: Any, field: Field) -> str | float | None:
         return text
     if not text:
         return math.nan if field.kind == "flag" else ""
+    text = unicodedata.normalize("NFKC", text)
     word = field.spellings.get(text.lower(), text).lower()
     known = _TRUTH if field.kind == "flag" else {choice.lower(): choice for choice in field.choices}
     return known.get(word, known.get(re.sub(r"[\s-]+", "_", word)))

@@ -7,15 +7,22 @@ from itertools import chain
 
 import numpy as np
 
-from models.arrays import Array, Floats
+from models.arrays import Array, Floats, Ints
 from models.errors import InputError, Problem
 from models.tables import columns
 from models.tables.fields import Field
 from models.tables.matching import Match, option, unit_of, units_of
+from models.tables.sheet import all_blank
 from models.tables.units import TIME, known_unit
 
+_SPREADSHEET_DAYS = (30_000, 75_000)  # The years 1982 to 2105, as a spreadsheet counts them.
+_LEDGER_NEGATIVE = re.compile(r"\([\d.,]+\)|[\d.,]+-")
 # A comma before exactly three digits may group thousands, so it is left to be refused.
 _WITH_UNIT = re.compile(r"([+-]?(?:\d+(?:\.\d+|,(?!\d{3}\b)\d+)?|\.\d+)(?:[eE][+-]?\d+)?)\s*(\D.{0,12})?")
+
+
+class UnstatedUnitError(InputError):
+    """A column has no unit, and several are likely."""
 
 
 def read(match: Match, field: Field) -> tuple[Array, Iterator[Problem]]:
@@ -49,11 +56,14 @@ def _numbers(match: Match, field: Field) -> tuple[Floats, Iterator[Problem]]:
         )
         return _converted(seconds, "s", field), unread
     values = column.numbers()
-    if field.unit_required and not match.unit and not np.isnan(values).all():
-        choices = " or ".join(option(field, column, unit) for unit in units_of(field)[:2])
-        raise InputError(f"the file gives no unit for {column.header!r}; state it with {choices}", field.name)
+    if not match.unit and (units := _units_in_doubt(values, field)):
+        choices = " or ".join(option(field, column, unit) for unit in units)
+        message = f"the file gives no unit for {column.header!r}; state it with {choices}"
+        raise UnstatedUnitError(message, field.name)
     values = _converted(values, match.unit, field)
     rows, texts = column.words()
+    if field.minimum < 0 and not field.positive:
+        _refuse_ledger_negatives(rows, texts, field)
     if len(rows):
         meaning = {text: _typed_number(text, match, field) for text in set(texts)}
         values = values.copy()
@@ -62,6 +72,26 @@ def _numbers(match: Match, field: Field) -> tuple[Floats, Iterator[Problem]]:
         Problem(f"must be a number, got {texts[index]!r:.60}", field.name, int(rows[index]) + 1)
         for index in np.flatnonzero(np.isnan(values[rows]))
     )
+
+
+def _units_in_doubt(values: Floats, field: Field) -> tuple[str, ...]:
+    """The likeliest units of a column that states none, unless its field's may be assumed."""
+    if field.unit_required:
+        return () if all_blank(values) else units_of(field)[:2]
+    if field.quantity is not TIME or field.unit != "s":
+        return ()
+    times = values[:1000][np.isfinite(values[:1000])]
+    if len(times) > 1 and (np.diff(times) % 1 == 0).all():
+        return "s", "ms"
+    return ("s", "d") if len(times) and _SPREADSHEET_DAYS[0] < times[0] < _SPREADSHEET_DAYS[1] else ()
+
+
+def _refuse_ledger_negatives(rows: Ints, texts: list[str], field: Field) -> None:
+    """Even in training, where skipping these rows would leave only the tensile half of each loop."""
+    for row, text in zip(rows.tolist(), texts, strict=True):
+        if _LEDGER_NEGATIVE.fullmatch(text):
+            message = f"must be a number, got {text!r:.60}; write a negative one with a leading minus sign"
+            raise InputError(message, field.name, row + 1)
 
 
 def _typed_number(text: str, match: Match, field: Field) -> float:

@@ -2,10 +2,14 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
+from functools import lru_cache
+from typing import TypeVar
 
 from models.tables.units import PURE_NUMBER, canonical, known_unit
 
 LONGEST_HEADER = 250
+T = TypeVar("T")
 
 _BRACKETED = re.compile(r"(.*?)[\s_]*(?:\[([^\[\]]*)\]|\(((?:[^()]|\([^()]*\))*)\)|\{([^{}]*)\})")
 # Force / kN, Force in kN, Force, kN, force_kn, Force kN, Strain%
@@ -16,9 +20,16 @@ _SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "∆": "delta"
 _CHANNEL = re.compile(r"^(?:(?:ch|channel|kanal)[\s_]*\d+|axial|machine)[\s_]+|(?<=\w{3})[\s_.]+\d+$", re.I)
 
 
+def _remembered(function: Callable[[str], T]) -> Callable[[str], T]:
+    """The same headers come again and again. Only so much of each is looked at, and kept."""
+    cached = lru_cache(maxsize=4096)(function)
+    return lambda header: cached(header[:LONGEST_HEADER])
+
+
+@_remembered
 def name_and_unit(header: str) -> tuple[str, str]:
     """The unit is in our spelling if we know it. Whatever closes a header in brackets counts as one."""
-    text = unicodedata.normalize("NFKC", header[:LONGEST_HEADER]).strip()
+    text = unicodedata.normalize("NFKC", header).strip()
     if bracketed := _BRACKETED.fullmatch(text):
         return bracketed[1], canonical(bracketed[bracketed.lastindex or 0])
     for gap in _BEFORE_UNIT.finditer(text, 1):
@@ -30,9 +41,10 @@ def name_and_unit(header: str) -> tuple[str, str]:
     return text, ""
 
 
+@_remembered
 def key(name: str) -> str:
     """Equal for names that differ only in case, spacing, punctuation or the spelling of umlauts."""
-    text = unicodedata.normalize("NFKC", name[:LONGEST_HEADER]).casefold()
+    text = unicodedata.normalize("NFKC", name).casefold()
     return re.sub(r"[\W_]", "", text.translate(_SPELLED_OUT))
 
 

@@ -12,11 +12,11 @@ from models.errors import MAX_PROBLEMS, InputError, Problem
 from models.tables import choice, file_columns, signals
 from models.tables.fields import Field
 from models.tables.formats import read_sheets
-from models.tables.matching import Match, Matcher, Pin, option, unit_of
+from models.tables.matching import Match, Matcher, Pin, unit_of
 from models.tables.reading import Reading
 from models.tables.sheet import Column, Sheet
 from models.tables.signals import TIME_FIELD, Clock, Signal
-from models.tables.table import Table
+from models.tables.table import Cells, Table
 
 
 def choose_sheet(
@@ -60,6 +60,7 @@ class LabFile:
             "columns": {},
             "notes": sheet.notes,
         }
+        self._measured: set[Column] = set()
         warnings += sheet.warnings
 
     def add(self, table: Table, field: Field, lenient: bool) -> None:
@@ -71,6 +72,12 @@ class LabFile:
             return
         table.columns[field.name] = self._values(match, field, table.flaws if lenient else None)
         table.headers[field.name], table.units[field.name] = match.column.header, match.unit
+        if field.kind == "number":
+            self._measured.add(match.column)
+
+    def carried(self) -> dict[str, Cells]:
+        filled = (column for column in self.sheet.columns if not column.is_empty)
+        return {column.header: column.carried(column in self._measured) for column in filled}
 
     def _warn(self, warning: str) -> None:
         if warning not in self._warnings:
@@ -86,10 +93,7 @@ class LabFile:
             values[[problem.row - 1 for problem in found]] = "" if values.dtype == object else np.nan
             for problem in found:
                 flaws.setdefault(problem.row - 1, f"{field.name} {problem.message}")
-        assumed = "" if not field.unit or field.kind != "number" else f" [{unit_of(field)}, assumed]"
-        stated = match.unit and match.unit != match.column.header_unit
-        unit = f" [{match.unit}]" if stated else "" if match.unit or not match.column.is_numeric else assumed
-        self.report["columns"][field.name] = match.column.header + unit
+        self.report["columns"][field.name] = _described(match, field)
         if match.remark:
             self._warn(match.remark)
         return values
@@ -130,11 +134,6 @@ class LabFile:
             column = match.column
             time_s = self._values(match, Field(TIME_FIELD.name, "", "s", TIME_FIELD.quantity))
             clock = signals.clock(time_s, self.sheet, column.header)
-            # Whole steps are as often milliseconds or a count as seconds.
-            if column.is_numeric and not match.unit and (np.diff(time_s[:1000]) % 1 == 0).all():
-                choices = " or ".join(option(TIME_FIELD, column, unit) for unit in ("s", "ms"))
-                message = f"the file gives no unit for {column.header!r}; give {choices}, or sample_rate_hz"
-                raise signals.UnknownTimeUnitError(message, TIME_FIELD.name)
         if clock.rate_hz is not None:
             if not 1e-30 < clock.rate_hz < 1e30:
                 raise InputError(f"the file gives an impossible rate, {clock.rate_hz:g} Hz", "sample_rate_hz")
@@ -155,9 +154,19 @@ class LabFile:
         return next((Match(column, "") for column in stamped if column.seconds() is not None), None)
 
 
+def _described(match: Match, field: Field) -> str:
+    column = match.column
+    if match.unit:
+        return column.header if match.unit == column.header_unit else f"{column.header} [{match.unit}]"
+    assumed = field.kind == "number" and field.unit and column.is_numeric
+    return f"{column.header} [{unit_of(field)}, assumed]" if assumed else column.header
+
+
 def signal_columns(matcher: Matcher, channels: Sequence[str]) -> list[Column]:
     """Numbers count the channels, so they leave out a column of time."""
     sheet = matcher.sheet
+    if signals.is_spectrum(sheet):
+        raise InputError("holds a spectrum, not a record in time; a PSD goes with duration_s")
     times = [*matcher.named(TIME_FIELD), *matcher.pinned_columns(TIME_FIELD)]
     every = signals.default_channels(sheet, times)
     headers = {column.header for column in sheet.columns}

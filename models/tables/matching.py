@@ -12,7 +12,7 @@ from models.errors import InputError
 from models.tables.fields import Field
 from models.tables.headers import key, name_and_unit, without_channel
 from models.tables.sheet import Column, Sheet
-from models.tables.units import PURE_NUMBER, SHARES, STRAIN, canonical, known_unit
+from models.tables.units import PURE_NUMBER, SHARES, STRAIN, as_suffix, canonical, known_unit
 
 # MTS counts half cycles as segments; a header may count in thousands.
 _NOT_ONE_FOR_ONE = re.compile(r"^segments$|^K$|10[36]|10\^|1,?000|1e\d")
@@ -29,8 +29,10 @@ class Pin:
         """The unit that the name gives `field`; None if it names another field."""
         if self.name.casefold() == field.name.casefold():
             return unit_of(field)
-        name, unit = name_and_unit(self.name)
-        return unit if key(name) == key(stem(field)) and unit in units_of(field) else None
+        prefix = f"{stem(field)}_".casefold()
+        return next(
+            (unit for unit in units_of(field) if self.name.casefold() == prefix + as_suffix(unit)), None
+        )
 
 
 def pins(texts: Iterable[str]) -> list[Pin]:
@@ -51,6 +53,7 @@ class Match:
     remark: str = ""
 
 
+@lru_cache(maxsize=4096)
 def unit_of(field: Field) -> str:
     return canonical(field.unit)
 
@@ -93,6 +96,8 @@ class Matcher:
         """The columns whose header names the field, whatever their unit and content."""
         taken = {key(pin.header) for pin in self._pinned}
         columns = {column for each in field_keys(field) for column in self._by_key.get(each, ())}
+        if not columns:
+            return []
         free = sorted(
             (each for each in columns if key(each.header) not in taken), key=self.sheet.columns.index
         )
@@ -140,16 +145,7 @@ class Matcher:
 
 def option(field: Field, column: Column, unit: str = "") -> str:
     """The option that settles it, as a query string spells it."""
-    suffix = (
-        unit.replace("%", "pct")
-        .replace("/", "_")
-        .replace("²", "2")
-        .replace("√", "_sqrt_")
-        .replace("µ", "u")
-        .strip("°")
-        .lower()
-    )
-    return f"column={f'{stem(field)}_{suffix}' if unit else field.name}={column.header}"
+    return f"column={f'{stem(field)}_{as_suffix(unit)}' if unit else field.name}={column.header}"
 
 
 def _same(one: Column, other: Column) -> bool:

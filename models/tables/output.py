@@ -1,20 +1,24 @@
 """Columns -> a CSV file or a workbook."""
 
+import codecs
 import csv
 import io
 import re
 import uuid
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from models.tables.table import Cells, listed
 from models.tables.workbook_output import workbook
 
+if TYPE_CHECKING:
+    import polars as pl
+
 # Below this many cells, building a polars frame costs more than the writing.
-_FEW_CELLS = 2_000
+_FEW_CELLS = 400
 # What a spreadsheet would run (OWASP, "CSV Injection"). It may split at a semicolon or tab where we do not.
 _FORMULA = re.compile(r'(^(?=[\t\r])|(?:^|[;\t\r\n])(?=[ "]*[=+\-@]))')
 _HARMLESS = re.compile(r"-+|[+-]?(\d++[.,]?\d*+|[.,]\d+)([eE][+-]?\d+)?")
@@ -44,34 +48,41 @@ def _inert(text: str) -> str:
     return text if _HARMLESS.fullmatch(text) else _FORMULA.sub(r"\1'", text)
 
 
-def _csv_cells(cells: Cells) -> Cells:
-    """Numbers as they are; anything else as text that no spreadsheet runs."""
-    if isinstance(cells, np.ndarray) and cells.dtype.kind in "fiu":
-        return cells
-    cells = listed(cells)
-    spelled = {cell: _spelled(cell) for cell in set(cells)}
-    return [spelled[cell] for cell in cells]
-
-
 def _spelled(cell: Any) -> str | None:
     return str(cell).lower() if isinstance(cell, bool | np.bool_) else _inert(str(cell)) or None
 
 
+def _python_cells(cells: Cells) -> list[Any]:
+    numbers = isinstance(cells, np.ndarray) and cells.dtype.kind in "fiu"
+    return listed(cells) if numbers else list(map(_spelled, listed(cells)))
+
+
+def _polars_cells(cells: Cells) -> "pl.Series":
+    import polars as pl
+
+    if isinstance(cells, np.ndarray) and cells.dtype.kind in "fiub":
+        return pl.Series(cells)
+    cells = listed(cells)
+    spelled = {cell: _spelled(cell) for cell in set(cells)}
+    if len(spelled) == 1:
+        return pl.Series(list(spelled.values()), dtype=pl.String).new_from_index(0, len(cells))
+    return pl.Series(list(map(spelled.__getitem__, cells)), dtype=pl.String)
+
+
 def _csv(columns: Mapping[str, Cells]) -> bytes:
-    safe = [_csv_cells(cells) for cells in columns.values()]
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(map(_inert, columns))
-    if sum(map(len, safe)) <= _FEW_CELLS:
-        writer.writerows(zip(*map(listed, safe), strict=True))
-        content = text.getvalue().encode(errors="replace")
-    else:
+    few = sum(map(len, columns.values())) <= _FEW_CELLS
+    if few:
+        writer.writerows(zip(*map(_python_cells, columns.values()), strict=True))
+    file = io.BytesIO()
+    file.write(text.getvalue().encode(errors="replace"))
+    if not few:
         import polars as pl
 
-        file = io.BytesIO()
-        file.write(text.getvalue().encode(errors="replace"))
-        frame = pl.DataFrame({str(index): cells for index, cells in enumerate(safe)})
+        frame = pl.DataFrame([_polars_cells(cells).alias(name) for name, cells in columns.items()])
         frame.write_csv(file, include_header=False, line_terminator="\r\n")
-        content = file.getvalue()
+    content = file.getvalue()
     # Without the mark, Excel reads UTF-8 as the local code page.
-    return content if content.isascii() else b"\xef\xbb\xbf" + content
+    return content if content.isascii() else codecs.BOM_UTF8 + content

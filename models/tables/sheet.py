@@ -1,5 +1,6 @@
 """A table as it was found in a file, before any task's vocabulary is applied."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -32,8 +33,7 @@ class Column:
 
     @property
     def is_empty(self) -> bool:
-        values = self._values
-        return values.dtype.kind == "f" and bool(np.isnan(values[0]) and np.isnan(values).all())
+        return self._values.dtype.kind == "f" and all_blank(self._values)
 
     def numbers(self) -> Floats:
         """NaN where a cell is blank or is not a number."""
@@ -54,11 +54,18 @@ class Column:
             return None
         return np.asarray((self._values - self._values[0]) / np.timedelta64(1, "s"))
 
-    def carried(self) -> Cells:
-        """For an answer to repeat: no NaN, and nothing lost that tells one row from another."""
+    def carried(self, measured: bool = False) -> Cells:
+        """For an answer to repeat: no NaN, and nothing lost that tells one row from another.
+
+        A `measured` column was read as a field's numbers, so it is no identifier.
+        """
         if self._values.dtype.kind == "b" or (self.is_numeric and np.isfinite(self._values).all()):
             return np.ascontiguousarray(self._values, self._values.dtype.newbyteorder("="))
         return self.texts()
+
+
+def all_blank(values: Floats) -> bool:
+    return not len(values) or (math.isnan(values[0]) and bool(np.isnan(values).all()))
 
 
 def spelled(values: Array) -> list[str]:

@@ -10,9 +10,10 @@ import numpy as np
 from models.arrays import Floats
 from models.errors import InputError
 from models.tables.fields import Field
+from models.tables.file_columns import UnstatedUnitError
 from models.tables.headers import key
 from models.tables.sheet import Column, Sheet
-from models.tables.units import TIME
+from models.tables.units import FREQUENCY, TIME
 
 TIME_FIELD = Field(
     "time_s",
@@ -57,7 +58,7 @@ class Signal:
         """The mean rate. Counting cycles needs no even sampling; a spectrum does."""
         try:
             clock = self._clock
-        except UnknownTimeUnitError:
+        except UnstatedUnitError:  # A given rate makes up for it.
             if given is None:
                 raise
             return given
@@ -73,10 +74,6 @@ class Signal:
                 f"is {given:g}, but the file is sampled at {clock.rate_hz:g} Hz", "sample_rate_hz"
             )
         return given or clock.rate_hz
-
-
-class UnknownTimeUnitError(InputError):
-    """A given sample rate makes up for it."""
 
 
 def clock(time_s: Floats, sheet: Sheet, header: str) -> Clock:
@@ -127,6 +124,15 @@ def counts_rows(column: Column, sheet: Sheet) -> bool:
     if column.title or column is not sheet.columns[0] or sheet.rows < 4:
         return False
     return bool((np.diff(column.numbers()[:100]) > 0).all() and (np.diff(column.numbers()) > 0).all())
+
+
+def is_spectrum(sheet: Sheet) -> bool:
+    return any(
+        (first.unit in FREQUENCY.factors or key(first.name) in ("frequency", "freq", "frequenz"))
+        and bool((np.diff(first.numbers()) > 0).all())
+        for first in sheet.columns[:1]
+        if len(sheet.columns) > 1
+    )
 
 
 def default_channels(sheet: Sheet, times: Sequence[Column]) -> list[Column]:

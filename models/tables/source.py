@@ -20,7 +20,7 @@ from models.tables.reading import Reading
 from models.tables.reading import ReadOptions as ReadOptions
 from models.tables.sheet import Sheet
 from models.tables.signals import TIME_FIELD, Signal
-from models.tables.table import Cells, Table
+from models.tables.table import Cells, Table, listed
 
 MAIN_FILE = "file"
 
@@ -112,7 +112,10 @@ class Source:
         """The arrays of an npz; None for any other format."""
         data = self.files[file].data
         with blamed_on(file):
-            return numpy_files.arrays(data, self.limits) if format_of(data) == "npz" else None
+            if format_of(data) != "npz":
+                return None
+            self.reading[file] = {"format": "npz"}
+            return numpy_files.arrays(data, self.limits)
 
     def _open(
         self,
@@ -151,14 +154,12 @@ class Source:
             ]:
                 raise opened.missing(missing)
             if carry:
-                table.given.update(
-                    (each.header, each.carried()) for each in opened.sheet.columns if not each.is_empty
-                )
+                table.given.update(opened.carried())
         return table
 
     def _refuse_unknown_pins(self) -> None:
         """Once every file is open, each `column` option must have found its field."""
-        if len(self._opened) == len(self.files):
+        if self.files.keys() <= self.reading.keys():
             for pin in pins(self.options.column):
                 if all(pin.unit_for(each) is None for each in self._vocabulary):
                     hint = suggestion(pin.name, (each.name for each in self._vocabulary))
@@ -210,7 +211,7 @@ def _row_count(values: Mapping[str, Any]) -> int:
 
 def _repeated(values: Any, field: Field) -> Cells:
     if field.kind in ("choice", "text"):
-        return list(values)
+        return listed(values)
     cells = values == 1 if field.kind == "flag" else values
     if field.required or not (blank := np.isnan(values)).any():
         return cells  # type: ignore[no-any-return]

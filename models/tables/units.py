@@ -69,7 +69,7 @@ _SPELLINGS = {
     "ppm": "wtppm wppm ppmw",
     "µm/m": "umm µe µε µstrain microstrain",
     "µm": "micron microns",
-    "N/mm²": "npermm2",
+    "N/mm²": "npermm2 nmm2",
     "MPa√m": "mpasqrtm mpasqrt(m) mpam05 mpam1/2",
     "MPa√mm": "mpasqrtmm mpasqrt(mm) mpamm05 mpamm1/2 n/mm15",
     "ksi√in": "ksisqrtin ksisqrt(in) ksiin05",
@@ -88,12 +88,16 @@ _SPELLINGS = {
     "g": "gn",
     "mm/s": "mms",
     "mm/mm": "mmmm mmpermm",
+    "in/in": "inin",
     "g²/Hz": "g2hz g2perhz",
     "°": "deg degrees",
     "counts": "count",
     "cycles": "cycle zyklen",
     PURE_NUMBER: "-- – — 1 / none unitless dimensionless",
 }
+
+
+_IN_NAMES = str.maketrans({"%": "_pct", "/": "_", "²": "2", "√": "_sqrt_", "µ": "u", "°": ""})
 
 
 def _folded(text: str) -> str:
@@ -113,6 +117,11 @@ _KNOWN = {
 def known_unit(text: str) -> str:
     """Our spelling of a unit, or "" if `text` is none that we know."""
     return _KNOWN.get(_folded(text), "")
+
+
+def as_suffix(unit: str) -> str:
+    """As in a field's name: n_mm2 for N/mm², pct for %."""
+    return unit.lower().translate(_IN_NAMES).strip("_")
 
 
 def canonical(text: str) -> str:

@@ -97,6 +97,8 @@ def head_at(grid: Grid, row: int, first: int = 0) -> Head:
     below = grid.after(row)
     if below is not None and _is_units_row(grid, below, row):
         units, first = _units_in(grid, below), max(first, below + 1)
+    elif below is not None and set(grid.row(below)) <= {"", "-"} and grid.after(below) is not None:
+        first = max(first, below + 1)  # Units of columns that have none. They say nothing of a strain's.
     first = max(first, row + 1)
     return Head(row, names, units, first, _numeric(grid, first))
 

@@ -15,7 +15,7 @@ _MOST_TABLES, _MOST_REPEATS = 100, 200_000
 _LONGEST_FOOTER = 200
 # A comment or a sentence, rather than the name of a specimen with no results.
 _REMARK = re.compile(r"# |\* |```|//|\w+: |(?:[^\W\d]+ ){3}|(?i:end|ende)\b")
-_SUMMARY = re.compile(
+SUMMARY = re.compile(
     r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average|avg|mittelwert|median|min(imum)?|max(imum)?|count"
     r"|sd|st\.? ?dev\.?|std\.?( ?dev\.?)?|standard deviation|standardabweichung):?",
     re.IGNORECASE,
@@ -128,7 +128,7 @@ def _first_cell(grid: Grid, row: int) -> str:
 
 
 def _is_summary(grid: Grid, row: int) -> bool:
-    return bool(_SUMMARY.fullmatch(_first_cell(grid, row)))
+    return bool(SUMMARY.fullmatch(_first_cell(grid, row)))
 
 
 def _without_footer(grid: Grid, head: Head, rows: Ints, header_follows: bool) -> Ints:

@@ -5,7 +5,8 @@ from typing import Any
 
 import polars as pl
 
-from models.tables.readers.numerals import Marks, TextColumn, tidied
+from models.tables.readers.numerals import Marks, tidied
+from models.tables.readers.text_column import TextColumn
 from models.tables.reading import Reading
 from models.tables.sheet import Column, Sheet
 

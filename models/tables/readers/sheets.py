@@ -12,7 +12,8 @@ from models.errors import InputError
 from models.tables.readers.grid import Grid
 from models.tables.readers.head import Head, groups
 from models.tables.readers.layout import Block, find_blocks
-from models.tables.readers.numerals import NUMBER, Marks, TextColumn
+from models.tables.readers.numerals import NUMBER, Marks
+from models.tables.readers.text_column import TextColumn
 from models.tables.reading import ReadOptions
 from models.tables.sheet import Column, Sheet
 
@@ -90,6 +91,9 @@ def sheet_of(grid: Grid, block: Block, body: Body, marks: Marks) -> Sheet:
 
 
 def _describe(sheet: Sheet, grid: Grid, block: Block) -> None:
+    below = grid.after(block.head.start)
+    if below is not None and below < block.head.first and set(grid.row(below)) <= {"", "-"}:
+        sheet.notes.append(f"Took the dashes in line {grid.lines[below]} for a row of units.")
     if len(block.parts) > 1:
         sheet.notes.append(f"Joined {len(block.parts)} blocks that repeat the header.")
     spans = sum(int(part[-1] - part[0]) + 1 - len(part) for part in block.parts if len(part))

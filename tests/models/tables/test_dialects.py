@@ -6,6 +6,7 @@ import io
 import numpy as np
 import pytest
 
+from models.errors import InputError
 from models.tables.readers import delimited
 from tests.models.tables.reading import ALLOY, CYCLE, STRAIN_PCT, STRESS_MPA, TEMPERATURE_C, source
 
@@ -82,3 +83,22 @@ def test_a_short_table(seed):
 def test_a_long_table(seed, monkeypatch):
     monkeypatch.setattr(delimited, "LARGE_BYTES", 0)
     check(*written(np.random.default_rng(1000 + seed), 1600))
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_plain_csv_reads_the_same_by_the_quick_way_as_by_the_general_one(seed):
+    random = np.random.default_rng(seed)
+    rows = [[f"A{row}", str(row + 1), f"{random.normal(0, 300):.2f}", "7", "ok"] for row in range(6)]
+    odd = ["", "007", "1.10", "NaN", "-", " 3", "1e3", "Total", "x", "1,5", "inf", "+2", "\n", "1.234"]
+    rows[random.integers(6)][random.integers(5)] = random.choice(odd)
+    text = "\n".join(map(",".join, [["id", "cycle", "stress", "lot", "note"], *rows]))
+
+    def outcome(**options):
+        given = source(text, **options)
+        try:
+            table = given.table([CYCLE, STRESS_MPA])
+        except InputError as error:
+            return str(error)
+        return table.columns, table.given, given.warnings
+
+    np.testing.assert_equal(outcome(), outcome(separator="comma"))

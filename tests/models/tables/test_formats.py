@@ -94,6 +94,8 @@ def test_a_formula_gives_its_value_and_an_error_is_no_blank():
     assert read(formula(20), TEMPERATURE_C) == [[20, 20]]
     with pytest.raises(InputError, match="got '#DIV/0!'"):
         read(formula("#DIV/0!"), TEMPERATURE_C)
+    with pytest.raises(InputError, match="got '#UNCALCULATED!'"):
+        read(formula(""), TEMPERATURE_C)
 
 
 def test_the_sheet_that_fits_is_read_and_of_two_the_user_chooses():
@@ -218,12 +220,21 @@ def test_an_npy_header_that_lies_allocates_nothing():
     [
         workbook({"Data": [["load"], *([1] for _ in range(30_000))]}),
         workbook({"Data": [["load"], [1]]}, lambda book: book.worksheets()[0].write(999_999, 999, 1)),
+        workbook({"Data": [["load", "note"], *([1, "x" * 30_000] for _ in range(100))]}),
         saved(np.savez_compressed, load=np.zeros(200_000)),
         saved(pl.DataFrame({"load": np.zeros(200_000)}).write_parquet),
         saved(pl.DataFrame({"note": ["x" * 2_000_000]}).write_parquet),
         b"load" + b"," * 1000 + b"\n1.5,1" * 5000,
     ],
-    ids=["xlsx", "xlsx with one far cell", "npz", "parquet", "parquet with a long text", "text"],
+    ids=[
+        "xlsx",
+        "xlsx with one far cell",
+        "xlsx with one text repeated",
+        "npz",
+        "parquet",
+        "parquet with a long text",
+        "text",
+    ],
 )
 def test_a_small_file_that_unpacks_past_the_limit_is_refused(data):
     assert len(data) < 500_000

@@ -7,6 +7,8 @@ import pytest
 
 from models.errors import InputError
 from models.tables.fields import Field
+from models.tables.matching import option
+from models.tables.units import QUANTITIES
 from tests.models.tables.reading import (
     AGED,
     CYCLE,
@@ -50,7 +52,7 @@ def test_units_convert(header, field, expected):
 
 
 @pytest.mark.parametrize(
-    ("text", "field", "message", "option", "expected"),
+    ("text", "field", "message", "pin", "expected"),
     [
         ("Strain\n2\n", STRAIN_PCT, "no unit.*or column=strain_mm_mm", "strain_mm_mm=Strain", 200),
         ("Load\n2\n", FORCE_KN, "no unit.*force_n=Load or column=force_kn=Load", "force_n=load", 0.002),
@@ -63,10 +65,10 @@ def test_units_convert(header, field, expected):
         ("Cycle (segments),n\n2,1\n", CYCLE, "cannot convert", "cycle=n", 1),
     ],
 )  # fmt: skip
-def test_a_guess_that_would_change_the_number_is_left_to_the_user(text, field, message, option, expected):
+def test_a_guess_that_would_change_the_number_is_left_to_the_user(text, field, message, pin, expected):
     with pytest.raises(InputError, match=message):
         read(text, field)
-    assert read(text, field, column=option) == [[pytest.approx(expected)]]
+    assert read(text, field, column=pin) == [[pytest.approx(expected)]]
 
 
 def test_a_chosen_column_is_converted_from_the_unit_that_it_states():
@@ -162,7 +164,23 @@ def test_training_keeps_every_row_and_says_why_one_is_unusable():
     assert table.flaws[2] == "stress_mpa must be a number, got 'broke'"
 
 
+@pytest.mark.parametrize("negative", ["(20.5)", "20.5-"])
+def test_training_does_not_skip_the_compressive_half_of_a_record(negative):
+    with pytest.raises(InputError, match="leading minus sign"):
+        source(f"stress\n1\n{negative}\n3\n").table([STRESS_MPA], lenient=True)
+
+
 def test_found_lets_a_task_choose_among_alternatives_without_refusing():
     given = source("Load,Stress,Dehnung [mm]\n1,2,3\n", column="force_kn=Load")
     assert given.found([FORCE_KN, STRESS_MPA, STRAIN_PCT]) == {"force_kn", "stress_mpa"}
     assert given.table([STRESS_MPA]).rows == 1
+
+
+@pytest.mark.parametrize("quantity", QUANTITIES, ids=lambda quantity: quantity.name)
+def test_every_unit_can_be_named_in_the_option_that_a_refusal_suggests(quantity):
+    base = next(iter(quantity.factors))
+    field = Field("value", "", base, quantity, unit_required=True)
+    [column] = source("x\n1\n").sheet().columns
+    for unit in quantity.factors:
+        pin = option(field, column, unit).removeprefix("column=")
+        assert source("x\n1\n", column=pin).table([field]).units["value"] == unit

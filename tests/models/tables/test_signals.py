@@ -20,6 +20,7 @@ def timed(times, header="Time (s)", format="{:.6f}"):
     [
         ("1.5\n-2\n3\n", [[1.5, -2, 3]]),
         ("    -1\n    58\n     3\n     4\n", [[-1, 58, 3, 4]]),
+        ("load\n－１．５\n2\n3\n", [[-1.5, 2, 3]]),
         ("load\n1,5\n-2\n3,25\n", [[1.5, -2, 3.25]]),
         ("Force, kN\n1,5\n-2,0\n3,25\n", [[1.5, -2, 3.25]]),
         ("1,05\n-2,5\n3,25\n", [[1.05, -2.5, 3.25]]),
@@ -137,7 +138,19 @@ def test_a_given_rate_must_agree_with_the_file():
 
 def test_whole_steps_with_no_unit_are_not_taken_for_seconds():
     text = timed(np.arange(50) * 5, "time")
-    with pytest.raises(InputError, match="column=time_s=time or column=time_ms=time, or sample_rate_hz"):
+    with pytest.raises(InputError, match="column=time_s=time or column=time_ms=time"):
         source(text).signal().rate_hz(even=True)
     assert source(text).signal().rate_hz(200, even=True) == 200
     assert source(text, column="time_ms=time").signal().rate_hz() == 200
+
+
+def test_a_spreadsheets_dates_are_not_taken_for_seconds():
+    text = timed(45_325.5 + np.arange(50) / 2 / 86_400, "time", "{:.12f}")
+    with pytest.raises(InputError, match="column=time_d=time"):
+        source(text).signal().rate_hz()
+    assert source(text, column="time_d=time").signal().rate_hz(even=True) == pytest.approx(2)
+
+
+def test_a_spectrum_is_not_counted_as_a_record():
+    with pytest.raises(InputError, match="holds a spectrum"):
+        source("f [Hz],psd\n10,1\n20,3\n30,2\n").signal()
