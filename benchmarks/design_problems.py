@@ -9,7 +9,6 @@ from pymoo.optimize import minimize
 
 from models import store
 from models.alloy.design.goals import Goals
-from models.alloy.design.nsga2 import Population
 from models.alloy.design.request import DesignOptions
 from models.alloy.design.scope import space_of
 from models.alloy.model import AlloyModel
@@ -52,5 +51,4 @@ class AlloyProblem(Problem):  # type: ignore[misc]
 
 
 def pymoo_front(problem: Problem, population: int, generations: int, seed: int) -> Floats:
-    last = minimize(problem, NSGA2(population), ("n_gen", generations), seed=seed).pop
-    return Population(last.get("X"), last.get("F"), np.ravel(last.get("CV"))).front()
+    return np.atleast_2d(minimize(problem, NSGA2(population), ("n_gen", generations), seed=seed).F)

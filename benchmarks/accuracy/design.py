@@ -32,7 +32,7 @@ def zdt_fronts(name: str, seed: int) -> tuple[Floats, Floats]:
     *_, last = evolve(
         random.random((100, problem.n_var)),
         lambda genes: genes,
-        lambda x: (problem.evaluate(x), np.zeros(len(x))),
+        lambda x: (problem.evaluate(x), np.zeros(len(x)), np.zeros(len(x), int)),
         Settings(100, 250, 0.9, 1 / problem.n_var),
         random,
     )

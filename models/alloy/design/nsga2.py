@@ -1,4 +1,7 @@
-"""Constrained NSGA-II on the unit cube (Deb, Pratap, Agarwal and Meyarivan, IEEE TEVC 6 (2002) 182)."""
+"""Constrained NSGA-II on the unit cube (Deb, Pratap, Agarwal and Meyarivan, IEEE TEVC 6 (2002) 182).
+
+It adds one thing: at first, no niche may take over the population, so that slow starters get their chance.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -34,6 +37,7 @@ class Population:
     """One column for each; all are minimised."""
     violation: Floats
     """Zero where every constraint holds."""
+    niches: Ints
 
     def __len__(self) -> int:
         return len(self.genes)
@@ -43,10 +47,13 @@ class Population:
             np.concatenate((self.genes, other.genes)),
             np.concatenate((self.objectives, other.objectives)),
             np.concatenate((self.violation, other.violation)),
+            np.concatenate((self.niches, other.niches)),
         )
 
     def take(self, rows: Ints) -> "Population":
-        return Population(self.genes.take(rows, 0), self.objectives.take(rows, 0), self.violation[rows])
+        return Population(
+            self.genes.take(rows, 0), self.objectives.take(rows, 0), self.violation[rows], self.niches[rows]
+        )
 
     def front(self) -> Floats:
         """The objectives of the feasible members that no other dominates."""
@@ -54,8 +61,8 @@ class Population:
         return np.asarray(moocore.filter_dominated(feasible)) if len(feasible) else feasible
 
 
-Evaluate = Callable[[Floats], tuple[Floats, Floats]]
-"""Genes to objectives and violation."""
+Evaluate = Callable[[Floats], tuple[Floats, Floats, Ints]]
+"""Trials to their objectives, violation and niche."""
 Decode = Callable[[Floats], Floats]
 """Genes to the trials that they stand for; several may stand for one."""
 
@@ -66,24 +73,47 @@ def evolve(
     """Each generation, fittest first. `evaluate` sees decoded trials, and none of them twice."""
     nursery = _Nursery(decode, settings, random)
     genes, trials = nursery.new_among(first_genes, settings.population)
-    population = fittest(Population(genes, *evaluate(trials)), settings.population)
+    count = settings.population
+    population = fittest(Population(genes, *evaluate(trials)), count, _niche_limit(0, settings))
     yield population
-    for _ in range(settings.generations - 1):
+    for generation in range(1, settings.generations):
         genes, trials = nursery.children(population.genes)
         if len(genes):
-            population = fittest(population + Population(genes, *evaluate(trials)), settings.population)
+            population += Population(genes, *evaluate(trials))
+        population = fittest(population, count, _niche_limit(generation, settings))
         yield population
 
 
-def fittest(population: Population, count: int) -> Population:
-    """Feasible members by front and then by crowding; after them the rest, by violation."""
+def _niche_limit(generation: int, settings: Settings) -> float:
+    """From a hundredth of the population, slowly at first, to all of it for the last fifth of the search."""
+    elapsed = generation / (0.8 * settings.generations)
+    return float(settings.population * 0.01 ** (1 - elapsed**2))
+
+
+def fittest(population: Population, count: int, niche_limit: float) -> Population:
+    """Feasible members by front and then by crowding; after them the rest, by violation.
+
+    The members of a niche past its first `niche_limit` go behind all other feasible ones.
+    """
     feasible = np.flatnonzero(population.violation == 0)
     front, crowding = np.zeros(len(population), np.int64), np.zeros(len(population))
     if len(feasible):
         objectives = population.objectives.take(feasible, 0)
         front[feasible] = fronts = moocore.pareto_rank(objectives)
         crowding[feasible] = crowding_distance(objectives, fronts)
-    return population.take(np.lexsort((-crowding, front, population.violation))[:count])
+    order = np.lexsort((-crowding, front, population.violation))
+    leading = order[: len(feasible)]
+    surplus = _repeats(population.niches[leading]) >= niche_limit
+    leading[:] = leading[surplus.argsort(kind="stable")]
+    return population.take(order[:count])
+
+
+def _repeats(labels: Ints) -> Ints:
+    """How often each label has occurred before."""
+    order = labels.argsort(kind="stable")
+    repeats = np.empty(len(labels), np.int64)
+    repeats[order] = np.arange(len(labels)) - labels[order].searchsorted(labels[order])
+    return repeats
 
 
 def crowding_distance(objectives: Floats, fronts: Ints) -> Floats:

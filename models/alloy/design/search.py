@@ -8,7 +8,7 @@ import numpy as np
 from models.alloy.design.goals import Goals, Scored
 from models.alloy.design.indicators import hypervolume, spacing
 from models.alloy.design.nsga2 import Settings, evolve
-from models.arrays import Floats
+from models.arrays import Floats, Ints
 from models.progress import Progress, silent
 
 # Candidates are drawn from all trials, not just the last generation's, which are much alike.
@@ -59,14 +59,14 @@ class _Archive:
         self.parts: list[Scored] = []
         self.evaluations = 0
 
-    def evaluate(self, trials: Floats) -> tuple[Floats, Floats]:
+    def evaluate(self, trials: Floats) -> tuple[Floats, Floats, Ints]:
         scored = self._goals.score(trials)
         self.evaluations += len(trials)
         self._kept += len(trials)
         self.parts.append(scored)
         if self._kept > MOST_KEPT:
             self._thin()
-        return self._goals.objectives(scored), scored.violation
+        return self._goals.objectives(scored), scored.violation, self._goals.space.systems(trials)
 
     def _thin(self) -> None:
         kept = Scored.joined(self.parts)

@@ -11,10 +11,12 @@ import numpy as np
 
 from models.alloy.design.melting import MeltingRules
 from models.alloy.vocabulary import EXTRUSION_TEMPERATURE, SOLUTION_TEMPERATURE
-from models.arrays import Floats
+from models.arrays import Floats, Ints
 
 # An element that may be left out is absent over this share of its gene's range.
 ABSENT_SHARE = 0.25
+# An element is part of an alloy system from this share of its typical amount.
+ALLOYED_SHARE = 0.4
 # Sums of decimal amounts miss a cap by a rounding error.
 SUM_SLACK_WT_PCT = 1e-9
 _TEMPERATURES = (SOLUTION_TEMPERATURE.name, EXTRUSION_TEMPERATURE.name)
@@ -58,11 +60,16 @@ class Space:
         self._slots = np.concatenate(slots)
         self._counts = np.array([len(part) for part in slots])
         self._starts = np.cumsum(self._counts) - self._counts
+        self._alloyed_from = ALLOYED_SHARE * np.array([element.typical for element in self.elements])
         self._melting = MeltingRules([element.name for element in self.elements])
         self._heats = [k for k, each in enumerate(variables) if base == "Mg" and each.name in _TEMPERATURES]
 
     def amounts(self, trials: Floats) -> Floats:
         return trials[..., : len(self.elements)]
+
+    def systems(self, trials: Floats) -> Ints:
+        """A number for each trial's alloy system, such as Mg-Gd-Zn: a bit for each element."""
+        return np.asarray((self.amounts(trials) > self._alloyed_from) @ (1 << np.arange(len(self.elements))))
 
     def decode(self, genes: Floats) -> Floats:
         """Trials that are rounded, inside their ranges and under the cap, whatever the genes."""

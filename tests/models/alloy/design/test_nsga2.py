@@ -16,7 +16,7 @@ INDEX = 15
 def last_generation(problem, generations, seed=0):
     def evaluate(x):
         objectives, constraints = problem.evaluate(x, return_values_of=["F", "G"])
-        return objectives, np.maximum(constraints, 0).sum(axis=1)
+        return objectives, np.maximum(constraints, 0).sum(axis=1), np.zeros(len(x), int)
 
     def decode(genes):
         return problem.xl + genes * (problem.xu - problem.xl)
@@ -48,7 +48,7 @@ def test_no_trial_is_evaluated_twice_and_a_small_space_is_exhausted():
 
     def evaluate(trials):
         tried.extend(map(tuple, trials))
-        return trials, np.zeros(len(trials))
+        return trials, np.zeros(len(trials)), np.zeros(len(trials), int)
 
     random = np.random.default_rng(0)
     generations = list(
@@ -60,8 +60,22 @@ def test_no_trial_is_evaluated_twice_and_a_small_space_is_exhausted():
 
 def test_survivors_stand_by_feasibility_then_front_then_crowding():
     objectives = np.array([[0, 0], [0, 0], [5, 5], [1, 3.9], [0.9, 4], [2, 2], [4, 1]], float)
-    population = Population(np.arange(7.0)[:, None], objectives, np.array([2, 1, 0, 0, 0, 0, 0.0]))
-    assert fittest(population, 7).genes.ravel().tolist() == [4, 6, 5, 3, 2, 1, 0]
+    violation, niches = np.array([2, 1, 0, 0, 0, 0, 0.0]), np.array([1, 2, 3, 0, 0, 0, 0])
+    population = Population(np.arange(7.0)[:, None], objectives, violation, niches)
+    assert fittest(population, 7, 7).genes.ravel().tolist() == [4, 6, 5, 3, 2, 1, 0]
+    assert fittest(population, 5, 2).genes.ravel().tolist() == [4, 6, 2, 5, 3]
+
+
+def test_a_niche_that_starts_slowly_is_not_lost():
+    def evaluate(x):
+        """A plateau at 0.1 where the first gene is under 0.9; past it, a narrow well down to 0."""
+        in_well = x[:, 0] > 0.9
+        depth = np.where(in_well, 2 * np.abs(x[:, 1:] - 0.6).sum(axis=1), 0.1 + 0.1 * x.mean(axis=1))
+        return depth[:, None], np.zeros(len(x)), in_well.astype(int)
+
+    random = np.random.default_rng(0)
+    *_, last = evolve(random.random((100, 4)), lambda x: x, evaluate, Settings(100, 100, 0.9, 0.2), random)
+    assert last.objectives[0] < 0.05
 
 
 def test_crowding_distance_is_pymoos_within_each_front():

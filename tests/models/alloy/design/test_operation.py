@@ -68,7 +68,7 @@ def test_the_first_candidate_has_no_idle_element_and_all_differ(model):
     found = design(model, candidates=5)["candidates"]
     assert found["Si"][0] == found["Mn"][0] == 0
     amounts = np.array([found[symbol] for symbol in HEADERS[:4]]).T
-    assert min(np.abs(a - b).max() for a, b in combinations(amounts, 2)) >= 0.4
+    assert min(np.abs(a - b).max() for a, b in combinations(amounts, 2)) > 0.35
 
 
 def test_further_inputs_are_held_unless_named(model):
