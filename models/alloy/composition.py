@@ -1,6 +1,7 @@
 """A table's names and element columns -> the wt% of each element in each row."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,24 +9,24 @@ import numpy as np
 from models.alloy.amounts import Amount, read_amount
 from models.alloy.elements import ATOMIC_MASS, UNNAMED_BASE
 from models.alloy.names import parse_name
-from models.alloy.vocabulary import ALLOY
+from models.alloy.vocabulary import ALLOY, BASIS
 from models.arrays import Array, Flags, Floats, Ints
-from models.errors import Problem
+from models.errors import InputError, Problem
 from models.tables.table import Table
 
-ELEMENT_UNITS = ("", "%", "wt%", "at%", "ppm")
-# An analysis that includes the base metal sums to 100 only this nearly.
-_SLACK_PCT = 2.5
+MAJORITY_PCT = 50
+# An analysis that includes the base metal leaves out minor elements, and rounds.
+_LEAST_TOTAL_PCT, _MOST_TOTAL_PCT = 95, 102.5
+_OTHER_MEANINGS = {"ER": "the extrusion ratio (column=extrusion_ratio=ER)", "RE": "a mixture of rare earths"}
 
 
 @dataclass
 class Compositions:
     rows: int
     wt_pct: dict[str, Floats] = field(default_factory=dict)
-    """By symbol, with the base metal where the table says which it is."""
+    """By symbol, with the base metal where the table gives it."""
     problems: list[Problem] = field(default_factory=list)
-    midpoints: dict[str, int] = field(default_factory=dict)
-    """For each element, how many cells were a range or a limit."""
+    notes: list[str] = field(default_factory=list)
 
     def column(self, symbol: str) -> Floats:
         if symbol not in self.wt_pct:
@@ -36,39 +37,42 @@ class Compositions:
         return sum(self.wt_pct.values(), np.zeros(self.rows))
 
     def refuse(self, rows: Flags, name: str, describe: Callable[[int], str]) -> None:
-        self.problems += [Problem(describe(row), name, row + 1) for row in np.flatnonzero(rows).tolist()]
-
-    def midpoint_note(self) -> str:
-        counts = ", ".join(f"{symbol} in {count}" for symbol, count in self.midpoints.items())
-        return f"A range or a limit (<x) was read as its midpoint: {counts} rows."
+        self.problems += [Problem(describe(row), name, row + 1) for row in rows.nonzero()[0].tolist()]
 
 
-def read_compositions(table: Table, base: str = UNNAMED_BASE) -> Compositions:
-    """`base` is the remainder of a row that does not name one. A row may have a name, columns or both."""
+def read_compositions(table: Table, base: str) -> Compositions:
+    """`base` is the remainder of a row that does not name one. A row may have a name, amounts or both."""
     symbols = [name for name in table.columns if name in ATOMIC_MASS]
     if not symbols:
-        return _from_names(table[ALLOY.name], blank_allowed=False)
-    listed = _from_columns(table, symbols, base)
+        return _from_names(table)
+    _check_headers({symbol: table.headers[symbol] for symbol in symbols if symbol in table.headers})
+    found = _from_columns(table, symbols, base)
     if ALLOY.name in table:
-        _merge_names(listed, table[ALLOY.name], symbols)
-    return listed
+        _merge_names(found, table, symbols)
+    return found
 
 
-def _distinct(cells: Array) -> tuple[list[str], Ints]:
-    """Each text once, and each row's index into them."""
-    index: dict[str, int] = {}
-    rows = np.array([index.setdefault(cell, len(index)) for cell in cells.tolist()])
-    return list(index), rows
+def _check_headers(headers: Mapping[str, str]) -> None:
+    """Headers match in any case, but ER is seldom erbium, nor n nitrogen in a table that writes Gd."""
+    written = {
+        symbol: match[0] for symbol, header in headers.items() if (match := re.search(symbol, header, re.I))
+    }
+    minds_case = any(len(symbol) == 2 and word == symbol for symbol, word in written.items())
+    for symbol, word in written.items():
+        if word in _OTHER_MEANINGS or (minds_case and word != symbol and len(headers[symbol]) <= 2):
+            raise InputError(
+                f"the column {headers[symbol]!r} could be this element or "
+                f"{_OTHER_MEANINGS.get(word, 'something else')}; head it {symbol} only if it is the element",
+                symbol,
+            )
 
 
-def _from_names(names: Array, blank_allowed: bool) -> Compositions:
-    found = Compositions(len(names))
+def _from_names(table: Table) -> Compositions:
+    found, names = Compositions(table.rows), table[ALLOY.name]
+    if BASIS.name in table:
+        names = np.where((table[BASIS.name] == "at") & (names != ""), names + " (at.%)", names)
     for row, name in enumerate(names.tolist()):
         try:
-            if not name:
-                if blank_allowed:
-                    continue
-                raise ValueError("is empty; give a name such as Mg-3Al-1Zn, or a column for each element")
             base, additions = parse_name(name)
         except ValueError as error:
             found.problems.append(Problem(str(error), ALLOY.name, row + 1))
@@ -79,16 +83,17 @@ def _from_names(names: Array, blank_allowed: bool) -> Compositions:
     return found
 
 
-def _from_columns(table: Table, symbols: Iterable[str], base: str) -> Compositions:
+def _from_columns(table: Table, symbols: Sequence[str], base: str) -> Compositions:
     found = Compositions(table.rows)
     balances: dict[str, Flags] = {}
+    midpoints = []
     atomic, by_weight = np.zeros((2, table.rows), bool)
     for symbol in symbols:
-        cells = table[symbol]
-        if cells.dtype.kind == "f":
-            found.wt_pct[symbol] = np.fmax(cells, 0.0)
+        if table[symbol].dtype.kind == "f":
+            found.wt_pct[symbol] = np.fmax(table[symbol], 0.0)
+            by_weight |= table[symbol] > 0
             continue
-        amounts, rows = _read_cells(found, symbol, cells, table.units.get(symbol, ""))
+        amounts, rows = _read_cells(found, symbol, table[symbol], table.units.get(symbol, ""))
         pct, basis, is_balance, is_midpoint = (np.array(part)[rows] for part in zip(*amounts, strict=True))
         found.wt_pct[symbol] = pct
         atomic |= (pct > 0) & (basis == "at%")
@@ -96,21 +101,26 @@ def _from_columns(table: Table, symbols: Iterable[str], base: str) -> Compositio
         if is_balance.any():
             balances[symbol] = is_balance
         if is_midpoint.any():
-            found.midpoints[symbol] = int(is_midpoint.sum())
-    _fill_balance(found, balances, base)
+            midpoints.append(f"{symbol} in {is_midpoint.sum()}")
+    if midpoints:
+        found.notes.append(f"A range or a limit (<x) was read as its midpoint: {', '.join(midpoints)} rows.")
+    _settle_total(found, balances, base)
+    if BASIS.name in table:
+        stated = table[BASIS.name] == "at"
+        atomic, by_weight = atomic | stated, by_weight & ~stated
     if atomic.any():
-        found.refuse(atomic & by_weight, "", lambda row: "mixes wt% and at%")
+        found.refuse(atomic & by_weight, ALLOY.name, lambda row: "mixes wt% and at%")
         _convert_atomic(found, atomic, base)
     return found
 
 
 def _read_cells(found: Compositions, symbol: str, cells: Array, unit: str) -> tuple[list[Amount], Ints]:
-    texts, rows = _distinct(cells)
+    """The amount of each distinct text, and each row's index into them."""
+    texts: dict[str, int] = {}
+    rows = np.array([texts.setdefault(cell, len(texts)) for cell in cells.tolist()])
     amounts, reasons = [], {}
     for index, text in enumerate(texts):
         try:
-            if unit not in ELEMENT_UNITS:
-                raise ValueError(f"is read as an element, whose unit must be wt%, at% or ppm, not {unit}")
             amounts.append(read_amount(text, unit))
         except ValueError as error:
             amounts.append(Amount())
@@ -119,48 +129,58 @@ def _read_cells(found: Compositions, symbol: str, cells: Array, unit: str) -> tu
     return amounts, rows
 
 
-def _fill_balance(found: Compositions, balances: dict[str, Flags], base: str) -> None:
+def _settle_total(found: Compositions, balances: Mapping[str, Flags], base: str) -> None:
+    """Gives each `bal` the remainder, and checks that a row with its base metal sums to about 100%."""
     total = found.total()
-    if base not in found.wt_pct and not balances and total.max() < 50:
+    if base not in found.wt_pct and not balances and total.max() < MAJORITY_PCT:
         return
-    stated = found.wt_pct.get(base, np.zeros(found.rows))
     claims = sum(balances.values(), np.zeros(found.rows, int))
-    found.refuse(claims > 1, "", lambda row: "more than one element is the balance")
-    has_base = np.maximum.reduce(list(found.wt_pct.values())) > 50
-    too_much = total > np.where((has_base | (stated > 0)) & (claims == 0), 100 + _SLACK_PCT, 100)
-    too_little = (stated > 50) & (total < 100 - _SLACK_PCT) & (claims == 0)
-    found.refuse(too_much | too_little, "", lambda row: f"the elements sum to {total[row]:g}%, not to 100%")
+    found.refuse(claims > 1, ALLOY.name, lambda row: "more than one element is the balance")
+    has_base = found.wt_pct.get(base, np.zeros(found.rows)) > 0
+    if base == UNNAMED_BASE:
+        has_base = np.maximum.reduce(list(found.wt_pct.values())) > MAJORITY_PCT
+    is_whole = has_base & (claims == 0)
+    wrong = (total > np.where(claims, 100, _MOST_TOTAL_PCT)) | (is_whole & (total < _LEAST_TOTAL_PCT))
+    found.refuse(wrong, ALLOY.name, lambda row: f"the elements sum to {total[row]:g}%, not to 100%")
     for symbol, rows in balances.items():
         found.wt_pct[symbol] = np.where(rows, np.maximum(100 - total, 0), found.wt_pct[symbol])
 
 
 def _convert_atomic(found: Compositions, atomic: Flags, base: str) -> None:
-    rest = np.maximum(100 - found.total(), 0)
+    stated = found.total()
     if base == UNNAMED_BASE:
-        found.refuse(atomic & (rest > _SLACK_PCT), "", lambda row: "at% needs the base metal: mark it bal")
+        message = "at% needs the base metal; give it a column that says bal"
+        found.refuse(atomic & (stated < _LEAST_TOTAL_PCT), ALLOY.name, lambda row: message)
     masses = {symbol: pct * ATOMIC_MASS[symbol] for symbol, pct in found.wt_pct.items()}
-    total = sum(masses.values()) + rest * ATOMIC_MASS.get(base, 0)
+    total = sum(masses.values()) + np.maximum(100 - stated, 0) * ATOMIC_MASS.get(base, 0)
     for symbol, mass in masses.items():
         np.divide(100 * mass, total, out=found.wt_pct[symbol], where=atomic)
 
 
-def _merge_names(listed: Compositions, names: Array, symbols: list[str]) -> None:
-    """A name counts in a row without amounts. Beside amounts it is a label, or must agree with them."""
-    named = _from_names(names, blank_allowed=True)
-    has_amounts = listed.total() > 0
-    listed.problems += [problem for problem in named.problems if not has_amounts[problem.row - 1]]
-    is_named = named.total() > 0
-    disagrees = np.zeros(listed.rows, bool)
-    for symbol in {*named.wt_pct, *symbols}:
-        nominal, given = named.column(symbol), listed.wt_pct.get(symbol, 0.0)
-        # An analysis may lie this far from the nominal amount that names the alloy.
-        apart = np.abs(nominal - given) > 0.5 + 0.25 * np.maximum(nominal, given)
-        disagrees |= apart & (nominal < 50)
-    listed.refuse(
-        disagrees & is_named & has_amounts,
-        ALLOY.name,
-        lambda row: f"{names[row]!r} disagrees with the element columns; give one or the other",
-    )
+def _merge_names(found: Compositions, table: Table, symbols: Sequence[str]) -> None:
+    """A name gives the elements that a row leaves blank, and must agree with the rest.
+
+    In a file, one that is no composition is a label for a row that has amounts.
+    """
+    names = table[ALLOY.name]
+    named = _from_names(table)
+    stated = {symbol: (table[symbol] == table[symbol]) & (table[symbol] != "") for symbol in symbols}
+    has_amounts = np.logical_or.reduce(list(stated.values()))
+    may_be_label = has_amounts & ((names == "") | (ALLOY.name in table.headers))
+    found.problems += [problem for problem in named.problems if not may_be_label[problem.row - 1]]
+    is_label = may_be_label & (np.count_nonzero([np.zeros(table.rows), *named.wt_pct.values()], axis=0) < 2)
+    if (labelled := is_label & (names != "")).any():
+        found.notes.append(
+            f"A name such as {names[labelled.argmax()]!r:.40} is only a label; "
+            "the element columns give the whole composition."
+        )
+    disagrees = np.zeros(table.rows, bool)
     for symbol, nominal in named.wt_pct.items():
-        unlisted = symbol not in symbols
-        listed.wt_pct[symbol] = np.where(~has_amounts | unlisted, nominal, listed.column(symbol))
+        given, is_stated = found.column(symbol), stated.get(symbol, np.zeros(table.rows, bool))
+        counts = (nominal > 0) & ~is_label
+        # An analysis may lie this far from the nominal amount that names the alloy.
+        disagrees |= counts & is_stated & (np.abs(nominal - given) > 0.5 + 0.25 * np.maximum(nominal, given))
+        found.wt_pct[symbol] = np.where(counts & ~is_stated, nominal, given)
+    found.refuse(
+        disagrees, ALLOY.name, lambda row: f"{names[row]!r} disagrees with the element columns; give only one"
+    )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from models.alloy.elements import TRACE_WT_PCT
-from models.alloy.vocabulary import ALLOY, ROUTE
+from models.alloy.vocabulary import AGED, ALLOY, ROUTE
 from models.arrays import Array, Flags, Floats
 from models.compiled import compiled
 from models.manifest import Input
@@ -69,8 +69,8 @@ class Domain:
 
     def _ranges(self, x: Floats, suspects: Flags) -> Iterator[Outside]:
         for known, values, low, high in zip(self._inputs, x.T, self._low, self._high, strict=True):
-            if known.choices:
-                covered = f"the model has rows only for {', '.join(known.choices)}"
+            if known.choices or known.name == AGED.name:
+                covered = f"the model has rows only for {', '.join(known.choices) or str(low == 1).lower()}"
                 yield _rule(known.name, (values < low) | (values > high), covered)
             else:
                 yield outside_range(known.name, values, low, high, known.unit)

@@ -8,7 +8,7 @@ import numpy as np
 
 from models.alloy.parameters import Target
 from models.alloy.vocabulary import TYS, UTS
-from models.arrays import Floats, Ints
+from models.arrays import Array, Flags, Floats, Ints
 from models.compiled import compiled
 from models.predictors import Predictor
 
@@ -42,7 +42,7 @@ class Support:
 
 
 @compiled(fastmath=True)
-def _support(features: Floats, centres: Floats, counts: Floats, bandwidth: float) -> Floats:
+def _support(features: Floats, centres: Array, counts: Array, bandwidth: float) -> Floats:
     """Σ count / (1 + d² / bandwidth)³: like a Gaussian nearby, but still falling far away."""
     support = np.empty((len(features), len(counts)))
     nearness = np.empty(centres.shape[1], np.float32)
@@ -111,7 +111,7 @@ def _estimate(
     wanted: Ints,
     features: Floats,
     support: Floats,
-    squared: Floats,
+    squared: Flags,
     ordered: bool,
     terms: Floats,
     by_feature: Floats,

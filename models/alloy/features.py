@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, get_args
 
 import numpy as np
+from pydantic import Field
 
 from models.arrays import Floats, Ints
 from models.compiled import compiled
@@ -25,7 +26,7 @@ class Step(Record):
     operator: Operator
     of: list[str]
     constant: float
-    weights: list[float] = []
+    weights: list[float] = Field(default_factory=list)
 
 
 class Features:
@@ -82,9 +83,7 @@ def _run(
             for row in range(count):
                 values[slot, row] = constants[step]
             for index in range(starts[step], starts[step + 1]):
-                argument, weight = arguments[index], weights[index]
-                for row in range(count):
-                    values[slot, row] = _apply(operator, values[slot, row], values[argument, row], weight)
+                _take_in(operator, values[slot, :count], values[arguments[index], :count], weights[index])
         for row in range(count):
             for column in range(len(chosen)):
                 features[first + row, column] = values[chosen[column], row]
@@ -92,10 +91,18 @@ def _run(
 
 
 @compiled()
-def _apply(operator: int, so_far: float, value: float, weight: float) -> float:
+def _take_in(operator: int, so_far: Floats, values: Floats, weight: float) -> None:
     """Each step starts from its constant and takes in one argument after another. NaN carries through."""
-    if operator == _SUM:
-        return so_far + weight * value
+    if operator == _SUM:  # Most arguments are terms of sums, and a loop of their own vectorises.
+        for row in range(len(values)):
+            so_far[row] += weight * values[row]
+    else:
+        for row in range(len(values)):
+            so_far[row] = _apply(operator, so_far[row], values[row])
+
+
+@compiled()
+def _apply(operator: int, so_far: float, value: float) -> float:
     if operator == _PRODUCT:
         return so_far * value
     if operator == _MIN:

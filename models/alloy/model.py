@@ -1,11 +1,12 @@
 """A stored alloy model, and how it answers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import repeat
 
 import numpy as np
 
-from models.alloy.composition import Compositions, read_compositions
+from models.alloy.composition import MAJORITY_PCT, Compositions, read_compositions
 from models.alloy.domain import UNSEEN_CHOICE, Domain
 from models.alloy.elements import ATOMIC_MASS, TRACE_WT_PCT, UNNAMED_BASE
 from models.alloy.ensemble import Ensemble, Estimate, Support
@@ -13,23 +14,25 @@ from models.alloy.features import Features
 from models.alloy.nearest import MeasuredAlloys
 from models.alloy.parameters import Parameters
 from models.alloy.scarcity import Scarcity
-from models.alloy.vocabulary import ALLOY, ELEMENTS, NEAREST_ALLOY, PROCESS, SCARCE_INPUTS
-from models.arrays import Floats
+from models.alloy.vocabulary import ALLOY, BASIS, ELEMENTS, NEAREST_ALLOY, PROCESS, SCARCE_INPUTS
+from models.arrays import Flags, Floats
 from models.errors import DomainError, InputError, Problem
 from models.manifest import Input
 from models.prediction import Prediction
 from models.store import StoredModel
 from models.tables.fields import Field
 from models.tables.table import Cells, Table
+from models.tables.units import LENGTH, STRESS, TEMPERATURE, TIME
 
 _PROCESS = {field.name: field for field in PROCESS}
+_CONVERTIBLE = (TEMPERATURE, TIME, STRESS, LENGTH)
 _SUFFIXES = ("", "_low", "_high")
-# What is left of 100% in an alloy of another base is slack in its analysis up to here.
-_LEAST_BASE_WT_PCT = 30
+# With more than this of one addition, it is that metal's alloy.
+_MOST_ADDITION_WT_PCT = 70
 
 
 class AlloyModel:
-    """Its rows x hold the elements in wt%, then the other inputs: NaN if not recorded, a choice as its index."""
+    """A row of x holds the elements in wt%, then the rest: NaN if not recorded, a choice as its index."""
 
     def __init__(self, stored: StoredModel) -> None:
         parameters = Parameters.model_validate(stored.manifest.parameters)
@@ -56,7 +59,7 @@ class AlloyModel:
             self._measured_alloys = MeasuredAlloys(self.base, self.inputs, self.targets, arrays, features)
         others = self.inputs[len(self.elements) :]
         self.conditions = tuple(map(_field, others))
-        self.fields: Sequence[Field] = (ALLOY, *self.conditions, *ELEMENTS)
+        self.fields: Sequence[Field] = (ALLOY, BASIS, *self.conditions, *ELEMENTS)
         self._codes = {
             known.name: {"": np.nan} | {choice: code for code, choice in enumerate(known.choices)}
             for known in others
@@ -82,12 +85,13 @@ class AlloyModel:
         self._place_elements(compositions, x)
         for name, cells in table.columns.items():
             if name in self._codes:
-                x[:, self.column[name]] = [self._codes[name].get(cell, UNSEEN_CHOICE) for cell in cells]
+                x[:, self.column[name]] = list(
+                    map(self._codes[name].get, cells.tolist(), repeat(UNSEEN_CHOICE))
+                )
             elif name in self.column and name not in ATOMIC_MASS:
                 x[:, self.column[name]] = cells
         prediction = self.answer(x)
-        if compositions.midpoints:
-            prediction.warnings.append(compositions.midpoint_note())
+        prediction.warnings += compositions.notes
         return prediction
 
     def answer(self, x: Floats) -> Prediction:
@@ -107,27 +111,30 @@ class AlloyModel:
 
     def _place_elements(self, compositions: Compositions, x: Floats) -> None:
         for symbol, wt_pct in compositions.wt_pct.items():
-            if symbol in self.column:
+            known = symbol in self.column
+            if known:
                 x[:, self.column[symbol]] = wt_pct
-            if symbol not in self._bases and (
-                symbol not in self.column or wt_pct[wt_pct.argmax()] > 100 - _LEAST_BASE_WT_PCT
-            ):
-                problems = list(self._foreign(symbol, wt_pct))
-                if problems:
-                    raise DomainError.of(problems)
+            most = _MOST_ADDITION_WT_PCT if known else TRACE_WT_PCT
+            if wt_pct[wt_pct.argmax()] > most and symbol not in self._bases:
+                self._refuse_foreign(symbol, wt_pct, wt_pct > most)
 
-    def _foreign(self, symbol: str, wt_pct: Floats) -> Iterator[Problem]:
-        """An element that the model has never seen, or an alloy of another base, has no answer at all."""
-        for row in np.flatnonzero(wt_pct > TRACE_WT_PCT).tolist():
-            if wt_pct[row] > 100 - _LEAST_BASE_WT_PCT and self.base != UNNAMED_BASE:
-                yield Problem(
-                    f"this is an alloy of {symbol}, and the model is for {self.base}", symbol, row + 1
-                )
-            elif symbol not in self.column and (self.base != UNNAMED_BASE or wt_pct[row] < 50):
-                message = f"the model has never seen {symbol}, so at most {TRACE_WT_PCT} wt% is allowed"
-                yield Problem(
-                    f"{message}, got {wt_pct[row]:g}; it knows {', '.join(self.elements)}", symbol, row + 1
-                )
+    def _refuse_foreign(self, symbol: str, wt_pct: Floats, rows: Flags) -> None:
+        """An element that the model has never seen, or an alloy of another metal, has no answer at all."""
+        if self.base == UNNAMED_BASE:  # The lab's own base metal, whichever it is.
+            rows = rows & (wt_pct < MAJORITY_PCT)
+
+        def describe(amount: float) -> str:
+            if amount > MAJORITY_PCT:
+                return f"this is an alloy of {symbol}, and the model is for alloys of {self.base}"
+            return (
+                f"the model has never seen {symbol}, so at most {TRACE_WT_PCT} wt% is allowed, "
+                f"got {amount:g}; it knows {', '.join(self.elements)}"
+            )
+
+        if rows.any():
+            raise DomainError.of(
+                Problem(describe(wt_pct[row]), symbol, row + 1) for row in rows.nonzero()[0].tolist()
+            )
 
 
 def _field(known: Input) -> Field:
@@ -137,6 +144,7 @@ def _field(known: Input) -> Field:
         known.name,
         f"The training table's column {known.description!r}",
         known.unit,
+        next((quantity for quantity in _CONVERTIBLE if known.unit in quantity.factors), None),
         kind="choice" if known.choices else "number",
         aliases=(known.description,),
         required=known.required,

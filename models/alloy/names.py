@@ -13,7 +13,7 @@ _DASHES = str.maketrans(dict.fromkeys("‐‑‒–—―−+", "-") | dict.from
 _BASIS = re.compile(r"[(\[]?\s*(?:in\s+)?(wt|weight|mass|at|atomic|mol)\.?[\s-]*(?:%|pct\.?)\s*[)\]]?", re.I)
 _FILLER = re.compile(r"^pure\s+|\s+alloy\s*$|%", re.I)
 _AMOUNT = r"\d+(?:[.,]\d+)?|\.\d+"
-_ADDITION = re.compile(rf"[-\s]*?-?\s*({_AMOUNT})?\s*([A-Za-z]+)\s*", re.A)
+_ADDITION = re.compile(rf"-? ?({_AMOUNT})? ?([A-Za-z]+) ?", re.A)
 _SUBSCRIPTED = re.compile(rf"([A-Z][a-z]?)({_AMOUNT})", re.A)
 _MIXTURES = ("RE", "MM", "Mm", "HRE", "LRE")
 
@@ -21,13 +21,15 @@ _MIXTURES = ("RE", "MM", "Mm", "HRE", "LRE")
 @lru_cache(maxsize=4096)
 def parse_name(name: str) -> tuple[str, Mapping[str, float]]:
     """The base metal, and the wt% of each addition. Raises ValueError with what to write instead."""
+    if not name:
+        raise ValueError("is empty; give a name such as Mg-3Al-1Zn, or a column for each element")
     if len(name) > _LONGEST:
         raise ValueError(f"is longer than {_LONGEST} characters")
     text = unicodedata.normalize("NFKC", name).translate(_DASHES)
     atomic = {basis.lower() in ("at", "atomic", "mol") for basis in _BASIS.findall(text)}
     if len(atomic) > 1:
         raise ValueError(f"{name!r} mixes wt% and at%; give every amount in one of them")
-    text = _FILLER.sub("", _BASIS.sub(" ", text).strip()).strip(" ,")
+    text = " ".join(_FILLER.sub("", _BASIS.sub(" ", text).strip()).split()).strip(" ,")
     base, additions = _formula(text, name, stated=bool(atomic)) or _designation(text, name)
     total = sum(additions.values())
     if total >= 100:
@@ -62,7 +64,7 @@ def _designation(text: str, name: str) -> tuple[str, dict[str, float]]:
         parts.append(match.groups(""))
         position = match.end()
     base = parts[0][1].capitalize() if parts else ""
-    if position < len(text) or "--" in text or base not in (*ATOMIC_MASS, UNNAMED_BASE) or parts[0][0]:
+    if position < len(text) or base not in (*ATOMIC_MASS, UNNAMED_BASE) or parts[0][0]:
         raise ValueError(
             f"{name!r} is not a composition; a trade name allows a range of them, "
             f"so give the base metal and the amount of each element, {_EXAMPLE}"

@@ -6,7 +6,7 @@ import numpy as np
 
 from models.alloy.elements import ATOMIC_MASS, TRACE_WT_PCT
 from models.alloy.parameters import Parameters
-from models.arrays import Floats
+from models.arrays import Floats, Ints
 from models.compiled import compiled
 from models.manifest import Input
 
@@ -49,7 +49,7 @@ class Scarcity:
 
 
 @compiled()
-def _hits(x: Floats, bounds: Floats) -> Floats:
+def _hits(x: Floats, bounds: Floats) -> Ints:
     """The pairs of a row and a case that it falls under."""
     hit = np.empty((len(x), len(bounds)), np.bool_)
     for row in range(len(x)):
@@ -63,4 +63,4 @@ def _hits(x: Floats, bounds: Floats) -> Floats:
             if hit[row, case]:
                 pairs[count, 0], pairs[count, 1] = row, case
                 count += 1
-    return pairs  # type: ignore[return-value]
+    return pairs

@@ -8,10 +8,11 @@ import pydantic
 from models.alloy.design.operation import DESIGN
 from models.alloy.model import AlloyModel
 from models.alloy.nearest import NearestTable
-from models.alloy.vocabulary import ALLOY, ELEMENTS_IN_FILES, INPUTS, OUTPUTS
+from models.alloy.vocabulary import ALLOY, BASIS, ELEMENTS, ELEMENTS_IN_FILES, INPUTS, OUTPUTS
 from models.answer import Answer
 from models.operation import Task
 from models.prediction import DomainOptions, predict_operation
+from models.tables.sheet import Column
 from models.tables.source import Source
 
 
@@ -39,10 +40,18 @@ _PREDICT = predict_operation(
 )
 
 
+def _is_plain_wt_pct(column: Column) -> bool:
+    return column.is_numeric and column.unit in ("", "wt%") and not column.group and not column.words()[1]
+
+
 def _predict(model: AlloyModel, options: DomainOptions, source: Source) -> Answer:
     if source.files:
+        # Reading an element as text admits bal, <x and at%, but takes ten times as long.
+        plain = {column.name for column in source.sheet(model.fields).columns if _is_plain_wt_pct(column)}
         model = copy(model)
-        model.fields = (ALLOY, *model.conditions, *ELEMENTS_IN_FILES)
+        elements = zip(ELEMENTS, ELEMENTS_IN_FILES, strict=True)
+        chosen = (number if number.name in plain else text for number, text in elements)
+        model.fields = (ALLOY, BASIS, *model.conditions, *chosen)
     return _PREDICT.run(model, options, source)
 
 

@@ -13,6 +13,14 @@ ALLOY = Field(
     aliases=("alloy name", "composition", "nominal composition"),
     required=False,
 )
+BASIS = Field(
+    "basis",
+    "Whether the row's amounts are in wt% or at%, where its name or headers do not say",
+    kind="choice",
+    choices=("wt", "at"),
+    spellings={basis + sign: basis for basis in ("wt", "at") for sign in ("%", ".%", " %", ".")},
+    required=False,
+)
 ROUTE = Field(
     "route",
     "How the alloy was shaped",
@@ -131,4 +139,4 @@ ELEMENTS = tuple(
 )
 ELEMENTS_IN_FILES = tuple(replace(element, kind="text") for element in ELEMENTS)
 """A file's cells may say bal, <0.01, 0.1-0.3 or 40 ppm."""
-INPUTS = (ALLOY, *PROCESS, *ELEMENTS)
+INPUTS = (ALLOY, BASIS, *PROCESS, *ELEMENTS)

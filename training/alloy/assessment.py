@@ -34,8 +34,7 @@ def assess(plan: Plan, folds: int, progress: Progress) -> tuple[Fit, dict[str, A
     data = plan.data
     jobs = [(name, fold) for name in data.groups for fold in outer_folds(data, name, folds, plan.seed)]
     results = joblib.Parallel(return_as="generator")(
-        [joblib.delayed(fit_rows)(plan, np.arange(len(data.x)), _FINAL_INNER_FOLDS)]
-        + [joblib.delayed(_predict_fold)(plan, *fold) for _, fold in jobs]
+        [joblib.delayed(final_fit)(plan)] + [joblib.delayed(_predict_fold)(plan, *fold) for _, fold in jobs]
     )
     stage = "Tuning, blending and cross-validating"
     progress(stage, 0, len(jobs) + 1)
@@ -46,6 +45,10 @@ def assess(plan: Plan, folds: int, progress: Progress) -> tuple[Fit, dict[str, A
             splits.setdefault(name, {}).setdefault(label, np.full(data.y.shape, np.nan))[held_out] = values
         progress(stage, done, len(jobs) + 1)
     return final, {name: Assessment(each, each.pop(_LOW), each.pop(_HIGH)) for name, each in splits.items()}
+
+
+def final_fit(plan: Plan) -> Fit:
+    return fit_rows(plan, np.arange(len(plan.data.x)), _FINAL_INNER_FOLDS)
 
 
 def outer_folds(data: Dataset, split: str, count: int, seed: int) -> list[Split]:

@@ -8,9 +8,18 @@ import numpy as np
 
 from models.arrays import Floats
 from training.alloy.contenders import Contender, Terms, predict
-from training.evaluation import Split
+from training.alloy.lessons import Lesson
 
 _PICKS = 5
+_LEAST_STANDARD_ERRORS = 2.0
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One inner fold: what is learnt from, and the rows that test it."""
+
+    lesson: Lesson
+    test: Lesson
 
 
 @dataclass(frozen=True)
@@ -26,56 +35,60 @@ class Blend:
     members: list[Member]
     """Every contender, also those of no weight."""
     out_of_fold: Floats
+    """For the trials' tests, one after another."""
 
     @property
     def terms(self) -> Terms:
-        return [
-            (m.weight * factor, estimator) for m in self.members if m.weight for factor, estimator in m.terms
-        ]
+        weighted = [member for member in self.members if member.weight]
+        return [(each.weight * factor, estimator) for each in weighted for factor, estimator in each.terms]
 
 
 def fit_blend(
     contenders: Sequence[Contender],
-    x: Floats,
-    y: Floats,
-    weights: Floats,
-    folds: Sequence[Split],
-    seed: int,
+    trials: Sequence[Trial],
+    lesson: Lesson,
     may_hold_rows: bool,
+    favour_first: bool,
 ) -> Blend:
     """A contender that would hold rows where it may not is still compared, but gets no weight."""
-    settings, out_of_fold = zip(
-        *(_tuned(each, x, y, weights, folds, seed) for each in contenders), strict=True
-    )
+    y = np.concatenate([trial.test.y for trial in trials])
+    weights = np.concatenate([trial.test.weights for trial in trials])
+    settings, out_of_fold = [], np.empty((len(contenders), len(y)))
+    for index, contender in enumerate(contenders):
+        predicted = np.array([_out_of_fold(contender, point, trials) for point in contender.grid])
+        best = _closest(predicted, y, weights)
+        settings.append(contender.grid[best])
+        out_of_fold[index] = predicted[best]
     allowed = np.array([may_hold_rows or not each.holds_rows for each in contenders])
     shares = np.zeros(len(contenders))
-    shares[allowed] = greedy_shares(np.array(out_of_fold)[allowed], y, weights)
+    shares[allowed] = greedy_shares(out_of_fold[allowed], y, weights, favour_first)
     members = [
-        Member(each.label, best, share, each.fit({**best, **each.final}, x, y, weights, seed))
+        Member(each.label, best, share, each.fit({**best, **each.final}, lesson))
         for each, best, share in zip(contenders, settings, shares.tolist(), strict=True)
     ]
-    return Blend(members, shares @ np.array(out_of_fold))
+    return Blend(members, shares @ out_of_fold)
 
 
-def _tuned(
-    contender: Contender, x: Floats, y: Floats, weights: Floats, folds: Sequence[Split], seed: int
-) -> tuple[Mapping[str, Any], Floats]:
-    predicted = np.empty((len(contender.grid), len(y)))
-    for index, settings in enumerate(contender.grid):
-        for train, held_out in folds:
-            terms = contender.fit(settings, x[train], y[train], weights[train], seed)
-            predicted[index, held_out] = predict(terms, x[held_out])
-    best = int(np.argmin((predicted - y) ** 2 @ weights))
-    return contender.grid[best], predicted[best]
+def _out_of_fold(contender: Contender, settings: Mapping[str, Any], trials: Sequence[Trial]) -> Floats:
+    return np.concatenate([predict(contender.fit(settings, trial.lesson), trial.test.x) for trial in trials])
 
 
-def greedy_shares(predicted: Floats, y: Floats, weights: Floats) -> Floats:
+def greedy_shares(predicted: Floats, y: Floats, weights: Floats, favour_first: bool = False) -> Floats:
     """Ensemble selection (Caruana et al. 2004): add, a few times over, whichever member helps most.
 
-    Coarse shares overfit less than least squares would, and leave few members to run.
+    Coarse shares overfit less than least squares would, and leave few members to run. Even so a blend wins on
+    the rows that chose it, so it must beat the best single member, or else the first, by more than chance.
     """
     picks = np.zeros(len(predicted))
     for count in range(1, _PICKS + 1):
-        with_each = (picks @ predicted + predicted) / count
-        picks[np.argmin((with_each - y) ** 2 @ weights)] += 1
-    return picks / _PICKS
+        picks[_closest((picks @ predicted + predicted) / count, y, weights)] += 1
+    shares, best = picks / _PICKS, 0 if favour_first else _closest(predicted, y, weights)
+    gains = weights * (np.abs(predicted[best] - y) - np.abs(shares @ predicted - y))
+    if gains.sum() > _LEAST_STANDARD_ERRORS * gains.std() * np.sqrt(len(y)):
+        return shares
+    return np.asarray(np.arange(len(predicted)) == best, float)
+
+
+def _closest(predicted: Floats, y: Floats, weights: Floats) -> int:
+    """By absolute error, since a few mislabelled rows would decide the squared one."""
+    return int(np.argmin(np.abs(predicted - y) @ weights))

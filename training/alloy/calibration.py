@@ -2,35 +2,16 @@
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.spatial.distance import cdist
-from sklearn.cluster import KMeans
 
 from models.alloy.ensemble import SUPPORT_FLOOR
 from models.alloy.parameters import Calibration
 from models.arrays import Floats, Ints
 from training.evaluation import conformal_quantile
 
-_MOST_CLUSTERS = 48
-_LEAST_IN_CLUSTER = 3
 # An interval widens where data is thin even if the few held-out rows there happened to be met.
 _LEAST_BY_SUPPORT = 0.1
 _PRIOR_ROWS = 5.0
-
-
-def cluster_centres(features: Floats, seed: int) -> Floats:
-    """Each is the mean of several different rows, so none gives a row away."""
-    distinct = np.unique(features, axis=0)
-    count = int(np.clip(len(distinct) // 5, 1, _MOST_CLUSTERS))
-    labels = KMeans(count, n_init=1, random_state=seed).fit_predict(distinct)
-    sizes = np.bincount(labels)
-    large = np.flatnonzero(sizes >= min(_LEAST_IN_CLUSTER, len(distinct)))
-    return np.array([distinct[labels == label].mean(axis=0) for label in large])
-
-
-def nearest_centres(features: Floats, centres: Floats) -> tuple[Ints, float]:
-    """Each row's cluster, and the bandwidth: a few times the typical squared distance to a centre."""
-    squares = cdist(features, centres, "sqeuclidean")
-    return squares.argmin(axis=1), max(4 * float(squares.min(axis=1).mean()), 1e-3)
+_COVERAGE = 0.9
 
 
 def calibrate(
@@ -40,6 +21,7 @@ def calibrate(
     own_support: Floats,
     features: dict[str, Floats],
     weights: Floats,
+    groups: Ints,
 ) -> tuple[Calibration, Floats]:
     """The calibration, and the signed scores error / scale. Every argument is held out.
 
@@ -77,6 +59,16 @@ def calibrate(
         by_support=by_support,
         by_own_support=by_own_support,
         by_feature=dict(zip(features, by_feature, strict=True)),
-        half_width=conformal_quantile(np.abs(scores)),
+        half_width=conformal_quantile(np.abs(scores), _level(groups)),
     )
     return calibration, scores
+
+
+def _level(groups: Ints) -> float:
+    """Conformal's allowance of (n + 1)/n, for the number of groups: their rows err together.
+
+    Groups of unequal size count as (Σ size)² / Σ size² (Kish).
+    """
+    rows = len(groups)
+    effective_groups = rows**2 / float((np.bincount(groups) ** 2).sum())
+    return _COVERAGE * (1 + 1 / effective_groups) / (1 + 1 / rows)

@@ -12,6 +12,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
 from models.arrays import Floats
+from training.alloy.lessons import Lesson
 from training.regressors import CANDIDATES, Estimator, build, fit
 
 Terms = list[tuple[float, Estimator]]
@@ -30,18 +31,26 @@ class Contender:
     fixed: Mapping[str, Any] = field(default_factory=dict)
     final: Mapping[str, Any] = field(default_factory=dict)
     """Replaces `fixed` in the fit that is kept: a forest is tuned with fewer trees than it ends with."""
+    seed: int = 0
+    smooth_only: Sequence[int] = ()
+    """The features that trees may not split on."""
 
     @property
     def holds_rows(self) -> bool:
         return self.regressor == GAUSSIAN_PROCESS or CANDIDATES[self.regressor].holds_rows
 
-    def fit(self, settings: Mapping[str, Any], x: Floats, y: Floats, weights: Floats, seed: int) -> Terms:
+    def fit(self, settings: Mapping[str, Any], lesson: Lesson) -> Terms:
         parameters = {**self.fixed, **settings}
+        x, y, weights = lesson.x, lesson.y, lesson.weights
         terms: Terms = []
         if share := parameters.pop("trend", 0):
-            terms.append((share, fit(_build("ridge", seed, {"alpha": _TREND_PENALTY}), x, y, weights)))
+            terms.append((share, fit(_build("ridge", self.seed, {"alpha": _TREND_PENALTY}), x, y, weights)))
             y = y - predict(terms, x)
-        return [*terms, (1.0, fit(_build(self.regressor, seed, parameters), x, y, weights))]
+        estimator = _build(self.regressor, self.seed, parameters)
+        if not isinstance(estimator, TransformedTargetRegressor):
+            x = x.copy()
+            x[:, list(self.smooth_only)] = 0
+        return [*terms, (1.0, fit(estimator, x, y, weights))]
 
 
 def predict(terms: Terms, x: Floats) -> Floats:
@@ -64,9 +73,9 @@ CONTENDERS = {
     "extra_trees": Contender(
         "Extra trees",
         "extra_trees",
-        [{"trend": 0.0}, {"trend": 0.7}],
-        {**_FOREST, "n_estimators": 30, "max_features": 0.4},
-        {"n_estimators": 80},
+        [{"trend": 0.35}, {"trend": 0.7}],
+        {**_FOREST, "n_estimators": 50, "max_features": 0.25},
+        {"n_estimators": 120},
     ),
     "random_forest": Contender(
         "Random forest",

@@ -58,11 +58,29 @@ class Dataset:
         return self.own if self.own.any() else ~self.own
 
     @property
+    def held_together(self) -> Ints:
+        """Each row's group in tuning and calibration: a lab's by the main split, public ones by system."""
+        return np.where(self.own, 2 * self.groups[self.main_split], 2 * self.groups[BY_SYSTEM] + 1)
+
+    @property
     def elements(self) -> list[str]:
         return [field.name for field in self.fields[: self.element_count]]
 
+    @property
+    def conditions(self) -> tuple[Field, ...]:
+        return self.fields[self.element_count :]
+
+    @property
+    def input_names(self) -> list[str]:
+        return [field.name for field in self.fields]
+
+    @property
+    def extruded(self) -> Flags:
+        """Only for a dataset with the public rows, which have every route."""
+        return np.asarray(self.column(ROUTE.name) == ROUTE.choices.index("extruded"))
+
     def column(self, name: str) -> Floats:
-        return self.x[:, [field.name for field in self.fields].index(name)]
+        return self.x[:, self.input_names.index(name)]
 
 
 def build_dataset(collection: Collection) -> Dataset:
@@ -83,15 +101,13 @@ def build_dataset(collection: Collection) -> Dataset:
     ).reshape(len(rows), -1)
     inputs = _numbered(row.tobytes() for row in x)
     if inputs.max() == 0:
-        raise InputError(
-            "every row has the same composition and conditions, so there is nothing to learn from"
-        )
+        raise InputError("every row has the same inputs, so there is nothing to learn from")
     y = np.array([[row.results.get(field.name, np.nan) for field in targets] for row in rows])
+    sources, source_rows = np.array([row.source for row in rows]), np.array([row.row for row in rows])
     groups, main_split = _groups(rows, contents, base, inputs)
     return Dataset(
         base, sorted(set(bases) - {base}), (*elements, *conditions), len(elements), x, targets, y,
-        _weights(rows, inputs, y), np.array([row.source for row in rows]), np.array([row.row for row in rows]),
-        groups, main_split,
+        _weights(rows, inputs, y), sources, source_rows, groups, main_split,
     )  # fmt: skip
 
 

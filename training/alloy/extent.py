@@ -14,7 +14,7 @@ from models.alloy.vocabulary import (
     PROCESS_NUMBERS,
     ROUTE,
 )
-from models.arrays import Array, Floats
+from models.arrays import Array, Flags, Floats
 from models.manifest import Input
 from models.tables.fields import Field
 from training.alloy.dataset import Dataset
@@ -26,10 +26,10 @@ _PROCESS_NAMES = {field.name for field in PROCESS}
 
 
 def card_inputs(data: Dataset) -> list[Input]:
-    return [_input(field, values) for field, values in zip(data.fields, data.x.T, strict=True)]
+    return [_input(field, values, data.judged) for field, values in zip(data.fields, data.x.T, strict=True)]
 
 
-def _input(field: Field, values: Floats) -> Input:
+def _input(field: Field, values: Floats, judged: Flags) -> Input:
     recorded = values[~np.isnan(values)]
     is_element = field.name in ATOMIC_MASS
     is_further = not is_element and field.name not in _PROCESS_NAMES
@@ -45,7 +45,7 @@ def _input(field: Field, values: Floats) -> Input:
         name=field.name,
         unit=field.unit,
         description=field.description,
-        required=len(recorded) == len(values) if is_further else field.required,
+        required=not np.isnan(values[judged]).any() if is_further else field.required,
         rows=np.count_nonzero(recorded) if is_element else len(recorded),
         **extent,
     )

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from models.alloy.vocabulary import ROUTE
 from models.arrays import Flags
 from training.alloy import ghorbani
 from training.alloy.assessment import BLEND, MEAN_ONLY, Assessment
@@ -23,7 +22,7 @@ def held_out(data: Dataset, assessments: Mapping[str, Assessment]) -> list[HeldO
     if not data.own.any():
         views += [
             (f"{BY_COMPOSITION}, Ghorbani rows", BY_COMPOSITION, data.sources == ghorbani.SOURCE),
-            (f"{BY_SYSTEM}, extruded rows", BY_SYSTEM, extruded(data)),
+            (f"{BY_SYSTEM}, extruded rows", BY_SYSTEM, data.extruded),
         ]
     found = []
     for index, field in enumerate(data.targets):
@@ -33,11 +32,6 @@ def held_out(data: Dataset, assessments: Mapping[str, Assessment]) -> list[HeldO
             if rows.any():
                 found.append(HeldOut(field.name, field.unit, name, *(c[rows, index] for c in columns)))
     return found
-
-
-def extruded(data: Dataset) -> Flags:
-    """Of the public data, which has every route."""
-    return np.asarray(data.column(ROUTE.name) == ROUTE.choices.index("extruded"))
 
 
 def _scored(data: Dataset, target: int, chosen: Flags) -> Flags:
@@ -73,7 +67,7 @@ def judging_split(data: Dataset, assessments: Mapping[str, Assessment]) -> str:
 
 
 def no_better_than_mean(data: Dataset, assessments: Mapping[str, Assessment]) -> dict[str, str]:
-    """A warning for each target whose gain over the mean is slight, or within chance between its groups."""
+    """A warning for each target whose gain over the mean is slight, or within chance."""
     split = judging_split(data, assessments)
     warnings = {}
     for index, field in enumerate(data.targets):
@@ -87,7 +81,7 @@ def no_better_than_mean(data: Dataset, assessments: Mapping[str, Assessment]) ->
         chance = _LEAST_STANDARD_ERRORS * gains.std() * np.sqrt(len(gains))
         if gains.sum() <= max(_LEAST_GAIN * mean.sum(), chance, 1e-9 * data.y[rows, index].sum()):
             warnings[field.name] = (
-                f"{field.name}: this model is no better than the mean of its training rows (held out {split}, "
-                f"its MAE is {model.mean():.3g} {field.unit} and the mean's {mean.mean():.3g} {field.unit})."
+                f"{field.name}: this model is no better than the mean of its training rows. "
+                f"Held out {split}, its MAE is {model.mean():.3g} against {mean.mean():.3g} {field.unit}."
             )
     return warnings

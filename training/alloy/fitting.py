@@ -1,24 +1,28 @@
 """The whole procedure on some rows: tune, blend, calibrate. Assessment repeats it inside each fold."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import sklearn
 from threadpoolctl import threadpool_limits
 
-from models.alloy.ensemble import Ensemble, Support
+from models.alloy.ensemble import Ensemble
 from models.alloy.parameters import Target
 from models.alloy.vocabulary import ELONGATION
 from models.arrays import Floats, Ints
 from models.predictors import WeightedSum
-from training.alloy.blend import Blend, fit_blend
-from training.alloy.calibration import calibrate, cluster_centres, nearest_centres
+from training.alloy.blend import Blend, Trial, fit_blend
+from training.alloy.calibration import calibrate
+from training.alloy.clusters import Clusters
 from training.alloy.contenders import Contender
-from training.alloy.dataset import BY_SYSTEM, Dataset
+from training.alloy.dataset import Dataset
 from training.alloy.features import FeatureSet
+from training.alloy.lessons import Lesson, lessons
 from training.evaluation import Split, grouped_folds
 from training.export import export
+
+_LEAST_TRAINING_ROWS = 4
 
 
 @dataclass(frozen=True)
@@ -26,8 +30,8 @@ class Plan:
     data: Dataset
     features: FeatureSet
     contenders: Sequence[Contender]
-    square_root_of_elongation: bool
-    """Elongation is skewed and scatters more where it is high; its root does neither."""
+    root_of_elongation: bool
+    """Elongation is skewed, and scatters more where it is high; its square root does neither."""
     seed: int
 
 
@@ -39,63 +43,77 @@ class Fit:
     """[rows, targets]: the out-of-fold error over its scale; NaN where not measured or not fitted to."""
 
 
-def fit_rows(plan: Plan, rows: Ints, folds: int) -> Fit:
+def fit_rows(plan: Plan, rows: Ints, fold_count: int) -> Fit:
+    data = plan.data
+    scores = np.full(data.y.shape, np.nan)
+    targets, blends = [], []
     # One thread keeps the sums, and so the model, the same on any number of cores.
     with threadpool_limits(1), sklearn.config_context(skip_parameter_validation=True, assume_finite=True):
-        return _fit_rows(plan, rows, folds)
-
-
-def _fit_rows(plan: Plan, rows: Ints, fold_count: int) -> Fit:
-    data, features = plan.data, plan.features.values
-    parts = [part for part in (rows[data.own[rows]], rows[~data.own[rows]]) if len(part)]
-    centres = np.vstack([cluster_centres(features[part], plan.seed) for part in parts])
-    clusters = np.zeros(len(features), np.int64)
-    clusters[rows], bandwidth = nearest_centres(features[rows], centres)
-
-    def support_of(kept: Ints) -> Support:
-        own = data.own[:, np.newaxis] & data.is_mixed
-        kinds = np.hstack([data.weights * ~np.isnan(data.y), own])[kept]
-        return Support(
-            centres, np.array([np.bincount(clusters[kept], k, len(centres)) for k in kinds.T]), bandwidth
-        )
-
-    targets, blends, scores = [], [], np.full(data.y.shape, np.nan)
-    for index, field in enumerate(data.targets):
-        measured = rows[~np.isnan(data.y[rows, index])]
-        x, y, weights = features[measured], data.y[measured, index], data.weights[measured, index]
-        folds = _inner_folds(data, measured, fold_count, plan.seed)
-        squared = plan.square_root_of_elongation and field is ELONGATION
-        blend = fit_blend(
-            plan.contenders, x, np.sqrt(y) if squared else y, weights, folds, plan.seed, data.own.any()
-        )
-        values = np.maximum(blend.out_of_fold, 0) ** (2 if squared else 1)
-        support = np.empty((len(measured), len(data.targets) + 1))
-        for train, held_out in folds:
-            support[held_out] = support_of(measured[train])(x[held_out])
-        routes = {name: x[:, plan.features.names.index(name)] for name in plan.features.routes}
-        calibration, scores[measured, index] = calibrate(
-            y - values, values, support[:, index], support[:, -1] * data.own[measured], routes, weights
-        )
-        targets.append(Target(name=field.name, squared=squared, calibration=calibration))
-        blends.append(blend)
+        clusters = Clusters(data, plan.features.values, rows, plan.seed)
+        folds = _inner_folds(data, rows, fold_count, plan.seed)
+        taught = [lessons(data, plan.features, train) for train in (rows, *(train for train, _ in folds))]
+        for index, by_fold in enumerate(zip(*taught, strict=True)):
+            target, blend, tested, target_scores = _fit_target(plan, index, folds, by_fold, clusters)
+            scores[tested, index] = target_scores
+            targets.append(target)
+            blends.append(blend)
     predictors = {target.name: _predictor(blend) for target, blend in zip(targets, blends, strict=True)}
-    return Fit(Ensemble(targets, predictors, support_of(rows), plan.features.names), blends, scores)
+    return Fit(Ensemble(targets, predictors, clusters.support(rows), plan.features.names), blends, scores)
+
+
+def _fit_target(
+    plan: Plan, index: int, folds: Sequence[Split], by_fold: Sequence[Lesson], clusters: Clusters
+) -> tuple[Target, Blend, Ints, Floats]:
+    """`by_fold` starts with the lesson of all rows. Also gives the tested rows and their scores."""
+    data, x = plan.data, plan.features.values
+    squared = plan.root_of_elongation and data.targets[index] is ELONGATION
+    y, weights, exponent = data.y[:, index], data.weights[:, index], 2 if squared else 1
+    whole, *parts = (replace(lesson, y=lesson.y ** (1 / exponent)) for lesson in by_fold)
+    trials, tests, supports = [], [], []
+    for part, (train, held_out) in zip(parts, folds, strict=True):
+        if len(test := held_out[~np.isnan(y[held_out])]):
+            trials.append(Trial(part, Lesson(x[test], y[test] ** (1 / exponent), weights[test])))
+            tests.append(test)
+            supports.append(clusters.support(train)(x[test]))
+    # Few public systems decide each inner fold, so luck often puts a worse contender before the first.
+    blend = fit_blend(plan.contenders, trials, whole, bool(data.own.any()), favour_first=not data.own.all())
+    tested, support = np.concatenate(tests), np.vstack(supports)
+    values = np.maximum(blend.out_of_fold, 0) ** exponent
+    routes = {name: x[tested, column] for name, column in plan.features.routes.items()}
+    own_support = support[:, -1] * data.own[tested]
+    calibration, scores = calibrate(
+        y[tested] - values,
+        values,
+        support[:, index],
+        own_support,
+        routes,
+        weights[tested],
+        data.held_together[tested],
+    )
+    return (
+        Target(name=data.targets[index].name, squared=squared, calibration=calibration),
+        blend,
+        tested,
+        scores,
+    )
 
 
 def _inner_folds(data: Dataset, rows: Ints, count: int, seed: int) -> list[Split]:
-    """A lab's rows go by the main split and public ones by alloy system; singly if too few groups are left."""
-    own = data.own[rows]
+    """By group, with a lab's rows and the public ones each spread over all folds.
+
+    If that leaves a target too little to learn from, rows are dealt out singly, each target's in turn.
+    """
+    own, measured = data.own[rows], ~np.isnan(data.y[rows])
     fold_of_row = np.zeros(len(rows), np.int64)
-    for part, split in ((np.flatnonzero(own), data.main_split), (np.flatnonzero(~own), BY_SYSTEM)):
-        groups = data.groups[split][rows[part]]
-        if len(part) > 1:
-            if len(part) - np.bincount(groups).max() < 4:
-                groups = part
+    for part in (np.flatnonzero(own), np.flatnonzero(~own)):
+        groups = data.held_together[rows[part]]
+        if len(set(groups)) > 1:
             for fold, (_, held_out) in enumerate(grouped_folds(groups, count, seed)):
                 fold_of_row[part[held_out]] = fold
-    return [
-        (np.flatnonzero(fold_of_row != k), np.flatnonzero(fold_of_row == k)) for k in np.unique(fold_of_row)
-    ]
+    if min(measured[fold_of_row != fold].sum(axis=0).min() for fold in range(count)) < _LEAST_TRAINING_ROWS:
+        shuffled = np.random.default_rng(seed).random(len(rows))
+        fold_of_row[np.lexsort([shuffled, *measured.T])] = np.arange(len(rows)) % count
+    return [(rows[fold_of_row != fold], rows[fold_of_row == fold]) for fold in np.unique(fold_of_row)]
 
 
 def _predictor(blend: Blend) -> WeightedSum:

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import pairwise
 
 from models.alloy.elements import ATOMIC_MASS, TRACE_WT_PCT
 from models.alloy.vocabulary import AGED, ELONGATION, ROUTE, TYS, UTS
@@ -64,7 +65,7 @@ def _measurement(row: int, record: Mapping[str, str]) -> Measurement:
 def _with_implied_ageing(rows: list[Measurement]) -> list[Measurement]:
     """Where "extruded" is directly followed by "extruded + aging" of the same alloy, it was not aged."""
     settled = list(rows)
-    for index, (this, following) in enumerate(zip(rows, rows[1:], strict=False)):
+    for index, (this, following) in enumerate(pairwise(rows)):
         plain = {ROUTE.name: "extruded"}
         if (this.additions, this.conditions) == (following.additions, plain) and following.conditions == {
             **plain, AGED.name: 1.0

@@ -9,8 +9,18 @@ from dataclasses import replace
 import numpy as np
 
 from models.alloy.composition import Compositions, read_compositions
-from models.alloy.elements import ATOMIC_MASS, UNNAMED_BASE
-from models.alloy.vocabulary import ALLOY, ELEMENTS_IN_FILES, INPUTS, OUTPUTS, PROCESS, TARGETS, TYS, UTS
+from models.alloy.elements import ATOMIC_MASS
+from models.alloy.vocabulary import (
+    ALLOY,
+    BASIS,
+    ELEMENTS_IN_FILES,
+    INPUTS,
+    OUTPUTS,
+    PROCESS,
+    TARGETS,
+    TYS,
+    UTS,
+)
 from models.errors import InputError
 from models.tables.fields import Field
 from models.tables.sheet import Column
@@ -19,7 +29,7 @@ from models.tables.table import Table
 from training.alloy.measurement import LAB, Collection, Measurement
 
 _CONDITIONS = tuple(replace(field, required=False) for field in PROCESS)
-_VOCABULARY = (ALLOY, *_CONDITIONS, *TARGETS, *ELEMENTS_IN_FILES)
+_VOCABULARY = (ALLOY, BASIS, *_CONDITIONS, *TARGETS, *ELEMENTS_IN_FILES)
 _RESERVED = {field.name for field in (*INPUTS, *OUTPUTS)} | {
     "extrapolate", "format", "only", "column", "sheet", "decimal", "file", "model", "warnings", "reading",
     "in_domain", "nearest", "probability", "total_wt_pct", "cost", "reached", "convergence", "search",
@@ -49,8 +59,8 @@ def _read_file(
     sheet = source.sheet(_VOCABULARY)
     table = source.table(_VOCABULARY, carry=False, lenient=True)
     _require_columns(table, sheet.listing)
-    for header in inputs:
-        _add_input(table, sheet.column(header, "input"), collection.further)
+    further = [_add_input(table, sheet.column(header, "input")) for header in dict.fromkeys(inputs)]
+    _agree(collection, [field for field in further if field], is_first=first_row == 1)
     groups = sheet.column(group, "group").texts() if group else [""] * table.rows
     compositions = read_compositions(table, base)
     flaws = {problem.row - 1: str(replace(problem, row=0)) for problem in compositions.problems} | table.flaws
@@ -61,7 +71,7 @@ def _read_file(
         main, additions = _composition(compositions, row, base)
         if row in flaws:
             collection.skipped["has a cell that cannot be read"] += 1
-        elif reason := _reason_to_skip(results, has_composition=bool(additions) or main != UNNAMED_BASE):
+        elif reason := _reason_to_skip(results):
             collection.skipped[reason] += 1
         else:
             cells = {name: table[name].item(row) for name in conditions}
@@ -70,8 +80,7 @@ def _read_file(
                 Measurement(LAB, first_row + row, main, additions, stated, results, group=groups[row])
             )
     collection.notes += [f"Left out {sheet.place(row)}: {flaws[row]}" for row in sorted(flaws)[:_SHOWN_FLAWS]]
-    if compositions.midpoints:
-        collection.notes.append(compositions.midpoint_note())
+    collection.notes += [*compositions.notes, *source.warnings]
     return table.rows
 
 
@@ -88,11 +97,9 @@ def _require_columns(table: Table, listing: str) -> None:
         )
 
 
-def _reason_to_skip(results: dict[str, float], has_composition: bool) -> str:
+def _reason_to_skip(results: dict[str, float]) -> str:
     if not results:
         return "has no result"
-    if not has_composition:
-        return "has no composition"
     if results.get(TYS.name, 0) > results.get(UTS.name, np.inf):
         return "yield strength above tensile strength"
     return ""
@@ -103,7 +110,7 @@ def _composition(compositions: Compositions, row: int, base: str) -> tuple[str, 
     amounts = {
         symbol: float(wt_pct[row]) for symbol, wt_pct in compositions.wt_pct.items() if wt_pct[row] > 0
     }
-    if not amounts:  # Blank elements are 0, so this is the pure metal where the table has element columns.
+    if not amounts:
         return base, {}
     main = max(amounts, key=amounts.__getitem__)
     if main != base and amounts[main] < 100 - sum(amounts.values()):
@@ -112,13 +119,23 @@ def _composition(compositions: Compositions, row: int, base: str) -> tuple[str, 
     return main, amounts
 
 
-def _add_input(table: Table, column: Column, further: list[Field]) -> None:
-    """A column of numbers is a quantity, and any other a category."""
+def _agree(collection: Collection, further: list[Field], is_first: bool) -> None:
+    if is_first:
+        collection.further = further
+    first, this = (
+        [(each.name, each.kind, each.unit) for each in fields] for fields in (collection.further, further)
+    )
+    if this != first:
+        raise InputError("each file must give the further inputs the same headers and units", "input")
+
+
+def _add_input(table: Table, column: Column) -> Field | None:
+    """A column of numbers is a quantity, and any other a category. None if the task reads it anyway."""
     read_as = next((name for name, header in table.headers.items() if header == column.header), None)
-    if read_as in (field.name for field in TARGETS):
+    if read_as in [field.name for field in TARGETS]:
         raise InputError(f"{column.header!r} is a result, so it cannot be an input", "input")
     if read_as:
-        return
+        return None
     word_rows, words = column.words()
     numbers = column.numbers()
     is_number = len(words) < np.isfinite(numbers).sum()
@@ -129,15 +146,12 @@ def _add_input(table: Table, column: Column, further: list[Field]) -> None:
         raise InputError(message, "input", int(word_rows[0]) + 1)
     if is_number and (np.abs(numbers) > 1e30).any():
         raise InputError(f"{column.header!r} must be finite and at most 1e30", "input")
-    kind = "number" if is_number else "choice"
-    field = Field(_identifier(column), column.header, column.unit, kind=kind)  # type: ignore[arg-type]
-    known = next((each for each in further if each.name == field.name), None)
-    if known is None:
-        further.append(field)
-    elif (known.kind, known.unit) != (field.kind, field.unit) or field.name in table:
-        raise InputError(f"{column.header!r} does not match the earlier {known.description!r}", "input")
+    field = Field(_identifier(column), column.header, column.unit, kind="number" if is_number else "choice")
+    if field.name in table:
+        raise InputError(f"{column.header!r} and another input would both be called {field.name}", "input")
     labels = np.array([" ".join(text.split()) for text in column.texts()], object)
     table.columns[field.name] = numbers if is_number else labels
+    return field
 
 
 def _identifier(column: Column) -> str:

@@ -1,18 +1,21 @@
-"""What is known of the strengthening of Mg, as features. Each is scaled to matter about as much as it spans."""
+"""What is known of the strengthening of Mg, as features whose scales reflect their weight."""
 
 from collections.abc import Collection, Mapping
 
 from models.alloy.vocabulary import EXTRUSION_TEMPERATURE
 from training.alloy.formulas import Formulas
 
+PRECIPITATION = "precipitation"
+
 _MG_RADIUS_PM = 160
-# Metallic radius in pm and greatest solubility in Mg in at%: rounded handbook values, which only shape features.
+# Metallic radius in pm and greatest solubility in Mg in at%.
+# They are rounded and only shape features. Li hardens so little that it is given no misfit.
 _SOLUTES = {
-    "Al": (143, 11.6), "Zn": (134, 2.4), "Gd": (180, 4.5), "Y": (180, 3.4), "Sn": (151, 3.35), "Ag": (144, 3.8),
-    "Nd": (181, 0.63), "Sm": (180, 1.0), "Ce": (182, 0.13), "La": (187, 0.04), "Pr": (182, 0.31),
-    "Ca": (197, 0.44), "Mn": (127, 1.0), "Zr": (160, 1.0), "Er": (176, 6.9), "Dy": (178, 4.8), "Ho": (176, 5.4),
-    "Tb": (177, 4.6), "Yb": (194, 1.2), "Sc": (162, 15.0), "Th": (179, 0.5), "Bi": (170, 1.1), "Ga": (135, 3.1),
-    "Sr": (215, 0.03), "Li": (160, 17.0),
+    "Al": (143, 11.6), "Zn": (134, 2.4), "Gd": (180, 4.5), "Y": (180, 3.4), "Sn": (151, 3.35),
+    "Ag": (144, 3.8), "Nd": (181, 0.63), "Sm": (180, 1.0), "Ce": (182, 0.13), "La": (187, 0.04),
+    "Pr": (182, 0.31), "Ca": (197, 0.44), "Mn": (127, 1.0), "Zr": (160, 1.0), "Er": (176, 6.9),
+    "Dy": (178, 4.8), "Ho": (176, 5.4), "Tb": (177, 4.6), "Yb": (194, 1.2), "Sc": (162, 15.0),
+    "Th": (179, 0.5), "Bi": (170, 1.1), "Ga": (135, 3.1), "Sr": (215, 0.03), "Li": (160, 17.0),
 }  # fmt: skip
 _HEAVY_RARE_EARTHS = ("Gd", "Y", "Dy", "Er", "Ho", "Tb")
 _LIGHT_RARE_EARTHS = ("La", "Ce", "Pr", "Nd", "Sm", "Yb", "Th")
@@ -21,7 +24,7 @@ _LIGHT_RARE_EARTHS = ("La", "Ce", "Pr", "Nd", "Sm", "Yb", "Th")
 def magnesium_features(
     formulas: Formulas, at_pct: Mapping[str, str], inputs: Collection[str], aged: str | None
 ) -> dict[str, float]:
-    """Each feature's step and scale. `at_pct` names each element's step, and `aged` one that is never blank."""
+    """Each feature's step and scale. `at_pct` names each element's step, and `aged` one with no blank."""
 
     def total(name: str, *symbols: str, factor: float = 1.0) -> str:
         return formulas.sum(name, {at_pct[symbol]: factor for symbol in symbols if symbol in at_pct})
@@ -57,7 +60,7 @@ def magnesium_features(
         formulas.root(formulas.min("Ca compounds", total("Al and Sn", "Al", "Sn"), alkaline)): 0.7,
     }
     if aged:
-        features[formulas.product("precipitation", aged, _hardenability(formulas, at_pct, heavy))] = 1.0
+        features[formulas.product(PRECIPITATION, aged, _hardenability(formulas, at_pct, heavy))] = 1.0
     if EXTRUSION_TEMPERATURE.name in inputs:
         # Rare earths delay recrystallisation, so a billet is only hot or cold for its own alloy.
         terms = {EXTRUSION_TEMPERATURE.name: 1.0, formulas.min("retarding solute", heavy, cap=2.5): -50.0}

@@ -22,7 +22,7 @@ from training.job import Chart, Grid, Outcome, data_digest
 _PROBE_ROWS = 3
 _SHOWN_FEATURES = 15
 _PUBLIC_LIMITS = [
-    "The public rows come from many labs and seldom record grain size, ram speed or the direction of the test. "
+    "The public rows come from many labs and seldom record grain size, ram speed or the test's direction. "
     "Two labs' results for one alloy differ by much of the interval's width.",
     "Most public rows do not say whether they were aged, and few record a solution treatment.",
     "Some Al-rich public rows are probably rapidly solidified without saying so: "
@@ -30,11 +30,13 @@ _PUBLIC_LIMITS = [
 ]
 
 
-def outcome(plan: Plan, collection: Collection, fit: Fit, assessments: Mapping[str, Assessment]) -> Outcome:
+def outcome(
+    plan: Plan, collection: Collection, fit: Fit, assessments: Mapping[str, Assessment], simulated: bool
+) -> Outcome:
     data, support = plan.data, fit.ensemble.support
     warnings = findings.no_better_than_mean(data, assessments)
     comparison = findings.comparison(data, assessments)
-    description = _description(data, collection, fit, list(warnings.values()), comparison)
+    description = _description(data, collection, fit, list(warnings.values()), comparison, simulated)
     parameters = Parameters(
         base=data.base,
         other_bases=data.other_bases,
@@ -71,19 +73,22 @@ def outcome(plan: Plan, collection: Collection, fit: Fit, assessments: Mapping[s
 
 
 def _description(
-    data: Dataset, collection: Collection, fit: Fit, warnings: list[str], comparison: list[dict[str, Any]]
+    data: Dataset,
+    collection: Collection,
+    fit: Fit,
+    warnings: list[str],
+    comparison: list[dict[str, Any]],
+    simulated: bool,
 ) -> Description:
     has_public = not data.own.all()
     origins = ["The lab's own table"] * bool(data.own.any()) + [public.ORIGIN] * has_public
-    metal = (
-        "alloys" if data.base == UNNAMED_BASE else f"{' and '.join([data.base, *data.other_bases])} alloys"
-    )
+    metal = " ".join([", ".join([data.base, *data.other_bases])] * (data.base != UNNAMED_BASE) + ["alloys"])
     blends = list(zip(data.targets, fit.blends, strict=True))
     members = [(field.name, member) for field, blend in blends for member in blend.members if member.weight]
     return Description(
-        summary=f"Tensile properties of {metal}, from {len(data.x):,} measured rows",
+        summary=f"Tensile properties of {metal}, from {len(data.x):,} rows",
         data=DataOrigin(
-            kind="measured",
+            kind="simulated" if simulated and data.own.any() else "measured",
             origin="; ".join(origins),
             sha256=data_digest(data.x, data.y),
             rows=len(data.x),
@@ -94,7 +99,7 @@ def _description(
         members=[Member(group=name, name=member.label, weight=member.weight) for name, member in members],
         limits=[
             *warnings,
-            f"The intervals are calibrated on rows held out {data.main_split}. They are no design allowables.",
+            f"The intervals are calibrated on rows held out {data.main_split}. They are not allowables.",
             *_PUBLIC_LIMITS * has_public,
         ],
         details={

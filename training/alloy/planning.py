@@ -74,8 +74,11 @@ def plan_for(collection: Collection, job: Job, options: AlloyOptions) -> Plan:
     if job.recipe == "paper":
         if options.regressor:
             raise InputError("the paper's recipe is a random forest, and compares nothing", "regressor")
-        return Plan(data, paper_features(data), [PAPER_FOREST], False, job.seed)
-    return Plan(data, metallurgical_features(data), _contenders(data, options), True, job.seed)
+        features, contenders = paper_features(data), [PAPER_FOREST]
+    else:
+        features, contenders = metallurgical_features(data), _contenders(data, options)
+    contenders = [replace(each, seed=job.seed, smooth_only=features.smooth_only) for each in contenders]
+    return Plan(data, features, contenders, job.recipe != "paper", job.seed)
 
 
 def _contenders(data: Dataset, options: AlloyOptions) -> list[Contender]:

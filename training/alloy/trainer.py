@@ -22,6 +22,7 @@ class AlloyOptions(Options):
         None, description="The header of a column, such as heat or paper, whose rows are held out together"
     )
     base: str = pydantic.Field(UNNAMED_BASE, description="The base metal, if the table does not name it")
+    simulated: bool = pydantic.Field(False, description="The table's results are computed, not measured")
     regressor: Annotated[list[Regressor], Listed] = pydantic.Field(
         [], description="Compare and blend only these; by default all"
     )
@@ -44,7 +45,7 @@ def train(job: Job, options: AlloyOptions) -> Outcome:
 
     collection = collect(job, options)
     plan = plan_for(collection, job, options)
-    return outcome(plan, collection, *assess(plan, options.folds, job.progress))
+    return outcome(plan, collection, *assess(plan, options.folds, job.progress), options.simulated)
 
 
 TRAINER = Trainer(

@@ -1,0 +1,185 @@
+"""The shipped model, in process."""
+
+import numpy as np
+import pytest
+
+from models import store
+from models.alloy.task import TASK
+from models.errors import DomainError, InputError
+from models.operation import Call
+from models.predictors import Network, Trees, WeightedSum
+from models.tables.source import Upload
+from tests.running import ROOT
+
+EXTRUDED = {"route": "extruded", "aged": False}
+TARGETS = ("tys_mpa", "uts_mpa", "elongation_pct")
+
+
+@pytest.fixture(scope="module")
+def stored():
+    return store.read(ROOT / "models" / "pretrained" / "alloy" / "magnesium" / "1")
+
+
+@pytest.fixture(scope="module")
+def model(stored):
+    return TASK.load(stored)
+
+
+@pytest.fixture(scope="module")
+def predict(model):
+    def answer(file=None, **values):
+        files = {"file": Upload("alloys.csv", file.encode())} if file else {}
+        return TASK.operation("predict").answer(model, Call(EXTRUDED | values, files)).document()
+
+    return answer
+
+
+@pytest.fixture(scope="module")
+def random_rows(model):
+    """Two or three elements each, up to well past the domain, on any route and with gaps."""
+    random = np.random.default_rng(0)
+    x = random.uniform(0, 1.2, (3000, len(model.inputs))) ** 3 * model.trained_high
+    elements = len(model.elements)
+    x[:, :elements] *= random.random((3000, elements)) < 0.07
+    x[:, elements : elements + 2] = random.integers(0, (5, 2), (3000, 2))
+    x[:, elements + 2 :][random.random((3000, 4)) < 0.8] = np.nan
+    return x
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        {"Gd": 10, "Y": 3, "Zr": 0.5, "Zn": None},
+        {"Mg": 86.5, "Gd": 10, "Y": 3, "Zr": 0.5, "Be": 0.001},
+        {"alloy": "Mg-10Gd-3Y", "Zr": 0.5, "extrusion_ratio": None},
+        {"file": "Mg,Gd (wt.%),Y (wt.%),Zr (ppm),Zn\nbal,9-11,3,5000,\n"},
+        {"file": "Alloy;GD;Y;ZR\nGW103K;10;3;0,5\n"},
+    ],
+)
+def test_every_way_to_give_an_alloy_answers_alike(predict, request_):
+    expected = predict(alloy="Mg-10Gd-3Y-0.5Zr")
+    answer = predict(**request_)
+    for name in TARGETS:
+        assert answer[name] == pytest.approx(expected[name])
+
+
+def test_columns_in_atomic_per_cent_are_converted(predict):
+    by_column = predict(file="Zn (at.%),Y (at.%)\n1,2\n")
+    for request in (
+        {"alloy": "Mg-1Zn-2Y (at.%)"},
+        {"alloy": "Mg-1Zn-2Y", "basis": "at%"},
+        {"Zn": 1, "Y": 2, "basis": "at"},
+    ):
+        assert predict(**request)["uts_mpa"] == pytest.approx(by_column["uts_mpa"])
+    assert predict(Zn=1, Y=2)["uts_mpa"] != pytest.approx(by_column["uts_mpa"])
+
+
+def test_midpoints_and_labels_are_reported(predict):
+    warnings = " ".join(predict(file="alloy,Al,Zn\nAZ31,2.5-3.5,1\n")["warnings"])
+    assert "midpoint: Al in 1 rows" in warnings
+    assert "'AZ31' is only a label" in warnings
+
+
+@pytest.mark.parametrize(
+    ("request_", "message"),
+    [
+        ({}, "alloy: is required"),
+        ({"alloy": ["Mg-2Zn", "AZ31"]}, "alloy, row 2: 'AZ31' is not a composition"),
+        ({"alloy": "AZ31", "Ca": 0.5}, "not a composition"),
+        ({"alloy": "Mg-10Gd-1Zn", "Zn": [1, 0]}, "row 2: .* disagrees"),
+        ({"alloy": "Mg-2In"}, "In, row 1: the model has never seen In"),
+        ({"Zn": 2, "In": 0.03}, "never seen In"),
+        ({"file": "Zn,In\n2,1\n"}, "never seen In"),
+        ({"alloy": "Al-4Cu"}, "an alloy of Al"),
+        ({"alloy": "Ti-6Al"}, "an alloy of Ti"),
+        ({"Gd": -1}, "Gd, row 1: must be at least 0"),
+        ({"Gd": 60, "Y": 60}, "sum to 120%"),
+        ({"Mg": 0.9, "Gd": 0.1}, "sum to 1%"),
+        ({"file": "Gd,ER\n5,20\n"}, "extrusion ratio"),
+        ({"file": "Y,RE\n4,3\n"}, "mixture of rare earths"),
+        ({"file": "Gd (at%),Y (wt%)\n1,3\n"}, "mixes wt% and at%"),
+        ({"alloy": "Mg-2Zn", "aged": None}, "aged, row 1: is required"),
+    ],
+)
+def test_refused_even_when_asked_to_extrapolate(predict, request_, message):
+    with pytest.raises(InputError, match=message):
+        predict(**request_, extrapolate=True)
+
+
+@pytest.mark.parametrize(
+    ("request_", "message"),
+    [
+        ({"alloy": "Mg-40Gd"}, "Gd, row 1: 40 is outside the model's domain, 0 to"),
+        ({"alloy": "Mg-5Gd-5Sn"}, "no training alloy holds both Sn and Gd"),
+        ({"alloy": "Mg-20Gd-1Y"}, "beside Y, the model's domain is up to"),
+        ({"alloy": "Mg-14Gd-7Y"}, "of Y and Gd together"),
+        ({"alloy": "Mg-10Gd", "route": "die_cast"}, "on the route die_cast"),
+        ({"alloy": "Mg-6Zn", "route": "cast", "extrusion_ratio": 20}, "no training row on the route cast"),
+        ({"alloy": "Mg-6Zn", "extrusion_temperature_c": 673}, "extrusion_temperature_c, row 1: 673"),
+    ],
+)
+def test_outside_the_domain_is_refused_unless_asked(predict, request_, message):
+    with pytest.raises(DomainError, match=message):
+        predict(**request_)
+    assert predict(**request_, extrapolate=True)["in_domain"].tolist() == [False]
+
+
+def test_a_violation_is_exactly_what_predict_refuses(model, random_rows):
+    refused = np.any([rule.rows for rule in model.answer(random_rows).outside], axis=0)
+    assert 0.1 < refused.mean() < 0.9
+    np.testing.assert_array_equal(model.violation(random_rows) > 0, refused)
+
+
+def test_answers_are_physical_anywhere(model, random_rows):
+    columns = model.answer(random_rows).columns
+    for name in TARGETS:
+        assert (columns[f"{name}_low"] >= 0).all()
+        assert (columns[f"{name}_low"] <= columns[name]).all()
+        assert (columns[name] <= columns[f"{name}_high"]).all()
+    for end in ("", "_low", "_high"):
+        assert (columns[f"tys_mpa{end}"] <= columns[f"uts_mpa{end}"]).all()
+
+
+@pytest.mark.parametrize("names", [("tys_mpa",), ("elongation_pct", "uts_mpa")])
+def test_some_targets_are_estimated_as_all_are(model, random_rows, names):
+    whole, part = model.estimate(random_rows), model.estimate(random_rows, names)
+    columns = [TARGETS.index(name) for name in names]
+    np.testing.assert_array_equal(part.value, whole.value[:, columns])
+    np.testing.assert_array_equal(part.scale, whole.scale[:, columns])
+
+
+def test_intervals_are_wider_where_data_is_thin(predict):
+    answer = predict(alloy=["Mg-3Al-1Zn-0.3Mn", "Mg-15Tb"], extrapolate=True)
+    usual, rare = (answer["uts_mpa_high"] - answer["uts_mpa"]) / answer["uts_mpa"]
+    assert rare > 1.2 * usual
+
+
+def test_scarce_inputs_are_named(predict):
+    answer = predict(alloy=["Mg-3Al-1Zn", "Mg-3Zn-1Ho"], solution_time_h=[None, 12])
+    assert answer["scarce_inputs"] == ["none", "Ho, solution_time_h"]
+    assert "Little training data backs Ho (" in answer["warnings"][0]
+
+
+def test_stating_the_usual_solution_treatment_changes_nothing(predict, model):
+    names = ("solution_temperature_c", "solution_time_h")
+    usual = {name: float(model.typical[model.column[name]]) for name in names}
+    stated, blank = predict(alloy="Mg-9Gd", **usual), predict(alloy="Mg-9Gd")
+    assert stated["uts_mpa"] == pytest.approx(blank["uts_mpa"], abs=2)
+
+
+def test_ageing_hardens_a_gadolinium_alloy(predict):
+    # The public rows that report both states of one Mg-Gd-Y alloy gain 73 to 108 MPa.
+    answer = predict(alloy="Mg-10Gd-3Y-0.5Zr", aged=[False, True])
+    assert 50 < np.diff(answer["tys_mpa"]).item() < 130
+    assert np.diff(answer["elongation_pct"]).item() < 0
+
+
+def test_the_shipped_model_holds_no_rows(stored):
+    def leaves(predictor):
+        if isinstance(predictor, WeightedSum):
+            return [leaf for member in predictor.members for leaf in leaves(member)]
+        return [predictor]
+
+    kinds = {type(leaf) for predictor in stored.predictors.values() for leaf in leaves(predictor)}
+    assert kinds <= {Trees, Network}
+    assert stored.arrays["measured_x"].size == 0

@@ -1,0 +1,108 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from models.alloy.amounts import read_amount
+from models.alloy.names import format_name, parse_name
+
+GW103K = {"Gd": 10, "Y": 3, "Zr": 0.5}
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Mg-10Gd-3Y-0.5Zr",
+        "Mg–10Gd–3Y–0.5Zr",
+        "Mg−10Gd−3Y−.5Zr (wt.%)",
+        "\ufeffMg-10Gd-3Y- 0.5Zr",
+        "Mg - 10 Gd - 3 Y - 0,5 Zr [wt%]",
+        "Mg-10wt.%Gd-3 wt% Y-0.5%Zr",
+        "Mg10Gd3Y0.5Zr",
+        "mg-10gd-3y-0.5zr alloy",
+        "Mg-10Gd-3Y-0.5Zr (mass%)",
+        "Mg86.5Gd10Y3Zr0.5 (wt.%)",
+    ],
+)
+def test_a_name_is_read_as_people_write_it(name):
+    assert parse_name(name) == ("Mg", GW103K)
+
+
+@pytest.mark.parametrize("name", ["Mg-1Zn-2Y (at.%)", "Mg97Zn1Y2 at%", "Mg₉₇Zn₁Y₂ (at.%)"])
+def test_atomic_per_cent_is_converted(name):
+    # The Ghorbani table lists this alloy as Mg-6.8Y-2.5Zn in wt%.
+    assert parse_name(name)[1] == pytest.approx({"Y": 6.8, "Zn": 2.5}, abs=0.05)
+
+
+def test_other_bases_and_pure_metals():
+    assert parse_name("Ti6Al4V") == ("Ti", {"Al": 6, "V": 4})
+    assert parse_name("pure Mg") == ("Mg", {})
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("AZ31", "trade name.*amount of each element"),
+        ("WE43", "trade name"),
+        ("AS41", "trade name"),
+        ("LA141", "trade name"),
+        ("316L", "trade name"),
+        ("Mg-Gd-Y", "no amount for Gd"),
+        ("Mg-10Gd-Zr", "no amount for Zr"),
+        ("Mg-6Zn-xGd", "not an element"),
+        ("Mg-4Y-3RE", "mixture"),
+        ("Mg-2Zn-1Zn", "twice"),
+        ("Mg-2Mg", "twice"),
+        ("Mg--5Gd", "not a composition"),
+        ("Mg-60Gd-40Y", "leaves no Mg"),
+        ("Mg97Zn1Y2", "at% or in wt%"),
+        ("Mg-1at%Zn-2wt%Y", "mixes"),
+        ("Mg" + "-1Zn" * 100, "longer"),
+        ("", "empty"),
+    ],
+)
+def test_what_is_no_composition_is_refused_with_its_cause(name, message):
+    with pytest.raises(ValueError, match=message):
+        parse_name(name)
+
+
+@given(st.dictionaries(st.sampled_from(["Gd", "Y", "Zn", "Er", "C", "Co"]), st.integers(1, 150_000)))
+def test_a_formatted_name_reads_back(ten_thousandths):
+    additions = {symbol: amount / 10_000 for symbol, amount in ten_thousandths.items()}
+    assert parse_name(format_name("Mg", additions)) == ("Mg", additions)
+
+
+@given(st.text("MgZnY0129.,-– ()%wtat", max_size=20))
+def test_any_text_gives_a_possible_alloy_or_a_message(text):
+    try:
+        _, additions = parse_name(text)
+    except ValueError as error:
+        assert repr(text) in str(error) or not text  # noqa: PT017
+    else:
+        assert 0 <= sum(additions.values()) < 100
+
+
+@pytest.mark.parametrize(
+    ("cell", "unit", "pct", "is_midpoint"),
+    [
+        ("", "", 0, False),
+        ("–", "", 0, False),
+        ("0,5", "wt%", 0.5, False),
+        ("1e-05", "", 0.00001, False),
+        ("2.0 ± 0.1", "", 2, False),
+        ("<0.6", "wt%", 0.3, True),
+        ("0.08 max", "", 0.04, True),
+        ("0.1 – 0.3", "", 0.2, True),
+        ("150-400ppm", "wt%", 0.0275, True),
+        ("<40 ppm", "", 0.002, True),
+        ("250", "ppm", 0.025, False),
+    ],
+)
+def test_amounts_in_cells(cell, unit, pct, is_midpoint):
+    amount = read_amount(cell, unit)
+    assert (amount.pct, amount.is_midpoint) == (pytest.approx(pct), is_midpoint)
+
+
+@pytest.mark.parametrize("cell", ["-1", "some", "3-1", "101", "1e999", ">99", "nan"])
+def test_what_is_no_amount_is_refused(cell):
+    with pytest.raises(ValueError, match="must"):
+        read_amount(cell)
