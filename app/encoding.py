@@ -18,6 +18,7 @@ MEDIA_TYPES: dict[Format, str] = {
     "csv": "text/csv",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
+_SHORT_BYTES = 16_384
 
 
 class OutputOptions(Options):
@@ -41,7 +42,8 @@ def encode(answer: Answer, options: OutputOptions, default_format: Format) -> tu
     chosen = options.format or default_format
     if chosen == "json" and options.only is None:
         content = to_json(answer.document())
-        if b"null" in content:  # orjson's word for NaN; the search is quicker than the check.
+        # orjson writes NaN as null. In a short answer, looking for that is quicker than the check.
+        if len(content) > _SHORT_BYTES or b"null" in content:
             answer.check_finite()
         return MEDIA_TYPES[chosen], content
     answer.check_finite()
