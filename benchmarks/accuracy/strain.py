@@ -1,6 +1,6 @@
-"""Forecast error of the default strain recipe beside the paper's, on measured joints and the simulated wire."""
+"""Forecast error of the default strain recipe beside the paper's, on measured joints and a simulated wire."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -39,6 +39,8 @@ class Truth:
     """The rows of a record's steady cycles."""
 
     record: Record
+    cycle: Floats
+    """0 outside the steady cycles."""
     loading: Floats
 
     @classmethod
@@ -47,17 +49,14 @@ class Truth:
         steady = found.loops.select(classify(record, found.loops) == "steady")
         cycle = np.zeros(len(record.load))
         cycle[steady.rows] = steady.cycles.repeat(np.diff(steady.offsets))
-        return cls(replace(record, counter=cycle), found.loading.astype(float))
+        return cls(record, cycle, found.loading.astype(float))
 
     def score(self, model: StrainModel, first: float, last: float) -> Floats:
         """[absolute error, whether inside the interval, or its width; row] over these cycles."""
         record = self.record
-        assert record.counter is not None
-        rows = (first <= record.counter) & (record.counter <= last)
+        rows = (first <= self.cycle) & (self.cycle <= last)
         frequency_hz = np.full(rows.sum(), record.frequency_hz or np.nan)
-        prediction = model.predict_rows(
-            record.load[rows], record.counter[rows], self.loading[rows], frequency_hz
-        )
+        prediction = model.predict_rows(record.load[rows], self.cycle[rows], self.loading[rows], frequency_hz)
         strain, low, high = map(np.asarray, prediction.columns.values())
         measured = record.deformation[rows]
         return np.array([np.abs(strain - measured), (low <= measured) & (measured <= high), high - low])
@@ -118,7 +117,7 @@ def through_life(truths: dict[str, Truth]) -> None:
     for share in _LIFE_SHARES:
         scores, reaches, overshoots = [], [], 0
         for name, truth in truths.items():
-            life = int(np.max(truth.record.counter))  # type: ignore[arg-type]
+            life = int(truth.cycle.max())
             model = _train_joint(name, round(0.1 * share * life), round(share * life)).model
             series = model.parameters.series[0]
             scores.append(truth.score(model, series.last_cycle + 1, series.reach_cycle))
@@ -127,8 +126,8 @@ def through_life(truths: dict[str, Truth]) -> None:
             )
             overshoots += series.reach_cycle > life
         error, covered, width = np.hstack(scores).mean(axis=1)
-        _row(f"{share:.0%} of life", f"{min(reaches):.2f} to {max(reaches):.2f}", f"{overshoots} of {len(truths)}",
-             error, f"{covered:.0%}", width)  # fmt: skip
+        reach = f"{min(reaches):.2f} to {max(reaches):.2f}"
+        _row(f"{share:.0%} of life", reach, f"{overshoots} of {len(truths)}", error, f"{covered:.0%}", width)
         pooled += scores
     print(f"\nAll stops: {_summary(pooled)}")
 

@@ -8,7 +8,8 @@ import numpy as np
 from models.arrays import Array, Floats, Ints
 from models.compiled import compiled
 
-STRESS, STRAIN, HALF_WIDTH = range(3)
+STRESS, STRAIN, HALF_WIDTH, MIDWAY_HALF_WIDTH = range(4)
+"""The channels of a curve. The last is what interpolation adds to the interval midway between two series."""
 
 
 @dataclass(frozen=True)
@@ -23,12 +24,12 @@ class Atlas:
     """Where each series begins in `cycles`, and where the last ends."""
     cycles: Floats
     curves: Floats
-    """[cycle, unloading or loading, point in order of stress, STRESS or STRAIN or HALF_WIDTH]"""
+    """[cycle, unloading or loading, point in order of stress, channel]"""
 
     def __post_init__(self) -> None:
         cycles, stages, points, channels = self.curves.shape
         sizes = np.diff(self.offsets)
-        if (stages, channels) != (2, 3) or points < 2 or self.cycles.shape != (cycles,):
+        if (stages, channels) != (2, 4) or points < 2 or self.cycles.shape != (cycles,):
             raise ValueError("the table of loops has the wrong shape")
         if self.offsets.ndim != 1 or self.offsets[0] != 0 or self.offsets[-1] != cycles or sizes.min() < 2:
             raise ValueError("the series do not fit the table of loops")
@@ -87,7 +88,7 @@ def _loops(offsets: Ints, cycles: Floats, curves: Floats, asked: Floats, positio
         for corner in range(4):
             for value in range(stored.shape[1]):
                 loops[loop, value] += weights[corner] * stored[knots[corner], value]
-    return loops.reshape(len(asked), 2, curves.shape[2], 3)
+    return loops.reshape(len(asked), 2, curves.shape[2], curves.shape[3])
 
 
 @compiled()
@@ -119,8 +120,16 @@ def _look_up(offsets: Ints, cycles: Floats, curves: Floats, rows: Floats) -> Flo
         share = (stress - below) / (above - below) if above > below else 0.5
         # Past a tip the loop goes on at its secant slope: the slope at the tip itself is all noise.
         beyond = (rows[0, row] - stress) / (most - least) if most > least else 0.0
-        strain = (1 - share) * at(stage, low, STRAIN) + share * at(stage, high, STRAIN)
-        found[0, row] = strain + beyond * (at(stage, top, STRAIN) - at(stage, 0, STRAIN))
+        slope = at(stage, top, STRAIN) - at(stage, 0, STRAIN)
+        found[0, row] = (
+            (1 - share) * at(stage, low, STRAIN) + share * at(stage, high, STRAIN) + beyond * slope
+        )
         found[1, row] = (1 - share) * at(stage, low, HALF_WIDTH) + share * at(stage, high, HALF_WIDTH)
+        offset = rows[3, row] - int(rows[3, row])
+        if offset > 0:
+            midway = (1 - share) * at(stage, low, MIDWAY_HALF_WIDTH) + share * at(
+                stage, high, MIDWAY_HALF_WIDTH
+            )
+            found[1, row] += 4 * offset * (1 - offset) * midway
         found[2, row] = abs(beyond)
     return found

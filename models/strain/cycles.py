@@ -72,7 +72,7 @@ def find_cycles(record: Record, *, every_cycle_logged: bool = False) -> Cycles:
     else:
         loading = record.loading == 1
         sense = 1 if np.mean(loading == rising) >= 0.5 else -1
-    loops = _loops(record, numbering)
+    loops = _loops(record, numbering, gate.noise_band)
     if not len(loops):
         raise InputError(
             "no cycle was found: the load must go out and come back, and the deformation with it"
@@ -101,7 +101,7 @@ def _rising(load: Floats, numbering: Numbering) -> Flags:
     return rising
 
 
-def _loops(record: Record, numbering: Numbering) -> Loops:
+def _loops(record: Record, numbering: Numbering, noise_band: float) -> Loops:
     count, starts = len(record.load), numbering.starts
     owner = np.repeat(np.arange(len(starts)), np.diff(starts, append=count))
     closing = np.append(starts[1:], count)
@@ -121,43 +121,53 @@ def _loops(record: Record, numbering: Numbering) -> Loops:
         np.arange(len(starts) + len(spans)) >= len(starts),
     )
     loops = loops.select(np.diff(loops.offsets) >= 2)
-    return loops.select(_comes_back(record, loops)) if len(loops) else loops
+    return loops.select(_comes_back(record, loops, noise_band)) if len(loops) else loops
 
 
-def _comes_back(record: Record, loops: Loops) -> Flags:
+def _comes_back(record: Record, loops: Loops, noise_band: float) -> Flags:
     """False for rows at rest, and for the stub that a test ends on unless the specimen tore in it."""
     low, high = loops.extremes(record.load)
     first, last = record.load[loops.rows[loops.offsets[:-1]]], record.load[loops.closing_rows]
     beyond_ends = np.maximum(high - np.maximum(first, last), np.minimum(first, last) - low)
     stretch = np.ptp(loops.extremes(record.deformation), axis=0)
-    turned = (beyond_ends > 0.1 * (high - low)) | (stretch > 2 * np.median(stretch))
-    flags: Flags = turned & (high - low > 0.01 * np.median(high - low)) & (stretch > 0)
+    turned = (beyond_ends > 0.05 * (high - low)) | (stretch > 2 * np.median(stretch))
+    flags: Flags = turned & (high - low > max(noise_band, 0.01 * np.median(high - low))) & (stretch > 0)
     return flags
 
 
 def classify(record: Record, loops: Loops) -> Array:
     """Each loop's kind. The steady cycles are the whole ones at the record's usual range."""
     load, deformation = loops.extremes(record.load), loops.extremes(record.deformation)
-    gap = np.abs(record.load[loops.closing_rows] - record.load[loops.rows[loops.offsets[:-1]]])
-    whole = ~loops.inner & (gap <= (_OPEN_ABOVE + 3 / np.diff(loops.offsets)) * np.ptp(load, axis=0))
+    first, last = loops.rows[loops.offsets[:-1]], loops.closing_rows
+    gap = np.minimum(
+        np.abs(record.load[last] - record.load[first]) / np.ptp(load, axis=0),
+        np.abs(record.deformation[last] - record.deformation[first]) / np.ptp(deformation, axis=0),
+    )
+    whole = ~loops.inner & (gap <= _OPEN_ABOVE + 3 / np.diff(loops.offsets))
     kinds = np.where(loops.inner, "inner", np.where(whole, "other_range", "partial")).astype(object)
     if whole.any():
-        kinds[np.flatnonzero(whole)[_at_usual_range(load[:, whole], deformation[:, whole])]] = "steady"
+        points = float(np.median(np.diff(loops.offsets)))
+        usual = _at_usual_range(load[:, whole], deformation[:, whole], points)
+        kinds[np.flatnonzero(whole)[usual]] = "steady"
     kinds[_broken(record, loops, kinds == "steady")] = "fracture"
     return kinds
 
 
-def _at_usual_range(load: Floats, deformation: Floats) -> Flags:
-    """Each end of the loop is judged on the channel that holds it steadier: the one under control."""
+def _at_usual_range(load: Floats, deformation: Floats, points: float) -> Flags:
+    """Each end of the loop is judged on the load, unless the deformation there is clearly under control."""
     usual = np.ones(load.shape[1], bool)
     for end in (0, 1):
-        offsets = [
-            (ends[end] - np.quantile(ends[end], 0.5, method="lower")) / np.median(ends[1] - ends[0])
-            for ends in (load, deformation)
-        ]
-        offset = min(offsets, key=lambda values: float(np.quantile(np.abs(values), 0.4, method="higher")))
+        offsets = np.array(
+            [
+                (ends[end] - np.quantile(ends[end], 0.5, method="lower")) / np.median(ends[1] - ends[0])
+                for ends in (load, deformation)
+            ]
+        )
+        load_wander, deformation_wander = np.quantile(np.abs(offsets), 0.4, axis=1, method="higher")
+        offset = offsets[int(2 * deformation_wander < load_wander)]
         jitter = np.median(np.abs(np.diff(offset))) if len(offset) > 4 else 0.0
-        usual &= np.abs(offset) <= np.clip(6 * jitter, RANGE_TOLERANCE, 0.2)
+        # With few points a cycle, the samples miss the tip by different amounts.
+        usual &= np.abs(offset) <= np.clip(max(6 * jitter, 0.7 / points), RANGE_TOLERANCE, 0.2)
     return usual
 
 

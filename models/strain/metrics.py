@@ -92,6 +92,6 @@ def _residual(load: Floats, deformation: Floats) -> float:
     level = max(least, 0.0) if load[peak] > 0 else least
     # A loop that starts at rest ends there too, and its end is the one that holds this cycle's set.
     end = peak + load[peak:].argmin()
-    if level < load[end] <= level + 0.05 * (load[peak] - least):
+    if level < load[end] <= least + 0.05 * (load[peak] - least):
         return float(deformation[end])
     return _at_crossing(load, level, deformation, peak)

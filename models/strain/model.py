@@ -44,8 +44,8 @@ class Parameters(Record):
     """How far past the tips of its own loop a stress may lie, as a share of the loop's range."""
     frequency_margin: float
     sense: int
-    interpolation_half_width: float | None = None
-    """What interpolating adds to the interval midway between two frequencies, if that was checked."""
+    interpolates: bool
+    """Whether frequencies between the trained ones were checked by leaving one out."""
 
 
 def features(stress_mpa: Floats, cycle: Floats, loading: Floats, held: tuple[float, float]) -> Floats:
@@ -99,10 +99,6 @@ class StrainModel:
                 share = 1 - np.abs(position - index)
                 rows = np.flatnonzero(share > 0)
                 strain[rows] += share[rows] * self.ensembles[index].predict(x[rows])
-        if len(used) > 1:
-            half_width += (
-                4 * (position % 1) * (1 - position % 1) * (self.parameters.interpolation_half_width or 0)
-            )
         prediction = Prediction(
             {
                 "strain_pct": strain,
@@ -175,7 +171,7 @@ class StrainModel:
             prediction.outside.append(
                 replace(rule, rows=(frequency_hz < lowest / margin) | (frequency_hz > highest * margin))
             )
-        if len(used) > 1 and self.parameters.interpolation_half_width is None:
+        if len(used) > 1 and not self.parameters.interpolates:
             prediction.outside.append(
                 Outside(
                     FREQUENCY_HZ.name,

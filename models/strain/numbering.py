@@ -8,6 +8,7 @@ import numpy as np
 
 from models.arrays import Flags, Floats, Ints
 from models.errors import InputError
+from models.strain.fields import LAST_CYCLE
 from models.strain.record import Record
 from models.strain.reversals import Gate, split_inner
 
@@ -159,25 +160,28 @@ def _usual(periods_s: Floats, time_s: Floats) -> float:
 
 
 def _period_s(time_s: Floats, runs: list[Run], starts_by_run: list[Ints]) -> float:
-    whole = np.concatenate([np.diff(time_s[starts]) for starts in starts_by_run])
-    if len(whole) < len(runs) / 2:  # Most runs hold just one cycle, less the step that would close it.
-        rows = np.array([[run.start, run.stop - 1] for run in runs if run.stop - run.start > 1])
-        whole = np.diff(time_s[rows])[:, 0] * (1 + 1 / np.diff(rows)[:, 0])
-    period_s = _usual(whole, time_s)
+    """A first estimate, good to a sampling step."""
+    step_s = np.median(np.diff(time_s))
+    run_s = _usual(np.array([time_s[run.stop - 1] - time_s[run.start] + step_s for run in runs]), time_s)
+    # A cycle's first row lies half a step past its start, on average.
+    whole_s = np.concatenate([np.diff(time_s[starts]) - step_s / 2 for starts in starts_by_run])
+    period_s = _usual(whole_s, time_s) if 2 * len(whole_s) >= len(runs) else run_s
     if period_s < 1e-12:
         raise InputError("is too coarse to time a cycle; give frequency_hz", "time_s")
-    return period_s
+    return run_s if abs(run_s - period_s) < 2 * step_s else period_s
 
 
 def _by_clock(time_s: Floats, starts_by_run: list[Ints], period_s: float) -> tuple[Ints, float]:
-    """Runs begin whole periods apart, so each short gap sharpens the period that measures the longer ones."""
+    """Runs begin whole periods apart, so the short gaps sharpen the period that measures the long ones."""
     elapsed_s = np.diff([time_s[starts[0]] for starts in starts_by_run])
     skips = np.ones(len(elapsed_s), np.int64)
-    for gap in np.argsort(elapsed_s).tolist():
-        periods = min(elapsed_s[gap] / period_s, 1e12)
+    timed_s = timed_cycles = 0.0
+    for gap in np.argsort(elapsed_s, kind="stable").tolist():
+        periods = min(elapsed_s[gap] / period_s, LAST_CYCLE / len(skips))
         skips[gap] = max(round(periods), 1)
-        if abs(periods - skips[gap]) < 0.01 * skips[gap]:
-            period_s = elapsed_s[gap] / skips[gap]
+        if abs(periods - skips[gap]) < 0.05 * skips[gap]:
+            timed_s, timed_cycles = timed_s + elapsed_s[gap], timed_cycles + skips[gap]
+            period_s = timed_s / timed_cycles
     firsts = 1 + np.cumsum([0, *skips])
     numbers = [first + np.arange(len(starts)) for first, starts in zip(firsts, starts_by_run, strict=True)]
     return np.concatenate(numbers), period_s

@@ -21,6 +21,8 @@ class Gate:
     """How far each channel must come back before a turn is believed."""
 
     load: float
+    noise_band: float
+    """The range of the load at rest."""
     deformation: float
     deformation_weight: float
     """Load per unit of deformation in the tip's measure; negative where the channels' signs are opposed."""
@@ -31,7 +33,7 @@ class Gate:
         return _turns(load, scaled, self.load, self.deformation * abs(self.deformation_weight))
 
 
-def noise(signal: Floats) -> float:
+def _noise(signal: Floats) -> float:
     """Standard deviation of white noise, from the median fourth difference, which a smooth signal lacks."""
     return float(np.median(np.abs(np.diff(signal, 4))) / (0.6745 * np.sqrt(70))) if len(signal) > 4 else 0.0
 
@@ -39,14 +41,15 @@ def noise(signal: Floats) -> float:
 def find_gate(load: Floats, deformation: Floats) -> Gate:
     load_range = float(np.ptp(np.percentile(load, (0.5, 99.5)))) or float(np.ptp(load))
     least, most = (share * load_range for share in _GATE_SHARES)
-    gate = min(max(_GATE_SIGMAS * noise(load), least), most)
+    noise_band = min(_GATE_SIGMAS * _noise(load), most)
+    gate = max(noise_band, least)
     # Ratcheting can dwarf a loop, so the deformation's scale comes from the swings of the load alone.
     turns = _turns(load, np.zeros_like(load), gate, -1.0)
     swings = np.diff(deformation[turns]) * np.sign(np.diff(load[turns]))
     swing = float(np.median(swings)) if len(swings) else 0.0
     if abs(swing) < 1e-12:
-        return Gate(gate, 0.0, 0.0)
-    return Gate(gate, 0.03 * abs(swing), STRAIN_SHARE * load_range / swing)
+        return Gate(gate, noise_band, 0.0, 0.0)
+    return Gate(gate, noise_band, 0.03 * abs(swing), STRAIN_SHARE * load_range / swing)
 
 
 @compiled()

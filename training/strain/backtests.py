@@ -13,13 +13,29 @@ from training.strain.drift import Drift
 from training.strain.laws import best_bandwidth, smoother, without_steps
 
 _FIRST_ORIGIN = 0.3
-_TRAVEL_SHARE = 0.2
+_TRAVEL_SHARE, _NEAR_SPANS = 0.2, 0.1
 # The back-tests of one record share their cycles, so their quantile understates that of a new forecast.
 _INFLATION = 1.5
 # In trained spans: forecasts that are merely much better than none reach the first, precise ones the second.
 _USEFUL_REACH, _PRECISE_REACH = 0.5, 1.5
 _PRECISE_SHARE = 0.05
+# Of a loop's range: a smaller gain in speed is taken for wander.
 _RUNAWAY_SHARE = 0.02
+_RUNAWAY_REACH, _RUNAWAY_WIDENING = 0.4, 2.0
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """The forecast from one origin, with an entry for each cycle ahead."""
+
+    start: Floats
+    """The loop at the origin."""
+    curves: Floats
+    spans: Floats
+    travel: Floats
+    """How far the loop has been carried, in % strain."""
+    scales: Floats
+    """Of the error: it grows with the travel, and as the laws disagree."""
 
 
 @dataclass(frozen=True)
@@ -43,22 +59,25 @@ class Forecaster:
 
     def forecast(self, ahead: Floats) -> tuple[Floats, Floats]:
         """The loops at the cycles `ahead`, in rising order, and the half-width at each of their points."""
-        curves, scales, _ = self._from(len(self.drift.cycles) - 1, ahead)
-        return curves, self.noise + np.maximum.accumulate(scales)[:, None, None] * self._widening
+        attempt = self._from(len(self.drift.cycles) - 1, ahead)
+        # No back-test has seen what follows a speeding-up, which tends to feed on itself.
+        doublings = np.minimum((ahead - self.drift.cycles[-1]) / self._doubling_cycles, 1)
+        runaway = _RUNAWAY_WIDENING * doublings**2 * attempt.travel
+        added = attempt.scales[:, None, None] * self._widening + runaway[:, None, None]
+        return attempt.curves, self.noise + np.maximum.accumulate(added)
 
-    def _from(self, origin: int, ahead: Floats) -> tuple[Floats, Floats, Floats]:
-        """The loops, the scale of their error, and the loop at the origin.
-
-        The scale grows as the laws disagree, and as the loop is carried further from where it was last seen.
-        """
-        cycles = self.drift.cycles
+    def _from(self, origin: int, ahead: Floats) -> Attempt:
+        cycles, ranges = self.drift.cycles, self.drift.ranges
         curves, scatter = self.drift.forecast(origin, np.append(cycles[origin], ahead))
-        travel = np.sqrt(
-            np.mean(((curves[1:] - curves[0]) / self.drift.ranges) ** 2, axis=(1, 2)).sum(axis=1)
-        )
+        moves = (curves[1:] - curves[0]) / ranges
+        travel = np.sqrt(np.mean(moves**2, axis=(1, 2)).sum(axis=1)) * ranges[STRAIN]
         spans = (ahead - cycles[origin]) / (cycles[origin] - cycles[0])
-        scales = np.hypot(scatter[1:], _TRAVEL_SHARE * np.sqrt(spans) * travel * self.drift.ranges[STRAIN])
-        return curves[1:], scales + 1e-9 * self.drift.ranges[STRAIN], curves[:1]
+        scales = np.hypot(scatter[1:], _TRAVEL_SHARE * np.sqrt(spans + _NEAR_SPANS) * travel)
+        return Attempt(curves[:1], curves[1:], spans, travel, scales + 1e-9 * ranges[STRAIN])
+
+    @cached_property
+    def _doubling_cycles(self) -> float:
+        return _doubling_cycles(self.drift)
 
     @cached_property
     def trials(self) -> Trials:
@@ -67,11 +86,9 @@ class Forecaster:
         parts = []
         for origin in late.tolist() or trend.origins[-1:].tolist():
             due = trend.targets[trend.targets > origin]
-            curves, scales, start = self._from(origin, cycles[due])
-            measured = self.drift.curves[due]
-            spans = (cycles[due] - cycles[origin]) / (cycles[origin] - cycles[0])
-            frozen = _errors(start.repeat(len(due), axis=0), measured).mean(axis=(1, 2))
-            parts.append((spans, scales, _errors(curves, measured), frozen))
+            attempt, measured = self._from(origin, cycles[due]), self.drift.curves[due]
+            frozen = _errors(attempt.start.repeat(len(due), axis=0), measured).mean(axis=(1, 2))
+            parts.append((attempt.spans, attempt.scales, _errors(attempt.curves, measured), frozen))
         return Trials(*map(np.concatenate, zip(*parts, strict=True)))
 
     @cached_property
@@ -88,7 +105,7 @@ class Forecaster:
     def reach(self) -> tuple[int, str]:
         """How many cycles ahead the back-tests support, and what ends that."""
         span = float(np.ptp(self.drift.cycles))
-        supported, runaway = self._supported_spans() * span, _runaway_cycles(self.drift)
+        supported, runaway = self._supported_spans() * span, _RUNAWAY_REACH * self._doubling_cycles
         if runaway < supported:
             return int(runaway), "the drift is speeding up"
         return int(supported), "back-tests support no more"
@@ -109,15 +126,15 @@ class Forecaster:
 def _errors(predicted: Floats, measured: Floats) -> Floats:
     """In strain, at the measured stresses, by the look-up that serves the model."""
     count, stages, points, _ = measured.shape
-    curves = np.pad(in_stress_order(predicted), ((0, 1), (0, 0), (0, 0), (0, 1)))
+    curves = np.pad(in_stress_order(predicted), ((0, 1), (0, 0), (0, 0), (0, 2)))
     atlas = Atlas.of([(np.arange(count + 1.0), curves)])
     loop, stage, _ = np.indices((count, stages, points), float).reshape(3, -1)
     strain = atlas.look_up(measured[..., STRESS].ravel(), loop, stage, np.zeros(len(loop)))[0]
     return np.asarray(np.abs(strain.reshape(count, stages, points) - measured[..., STRAIN]))
 
 
-def _runaway_cycles(drift: Drift) -> float:
-    """Half the cycles in which the loop's place or size, if it moves ever faster, would double its speed.
+def _doubling_cycles(drift: Drift) -> float:
+    """In how many cycles the loop's place or size, if it changes ever faster, would double its speed.
 
     Before fracture that time shrinks with the life that is left.
     """
@@ -132,5 +149,5 @@ def _runaway_cycles(drift: Drift) -> float:
             before, lately = np.diff(smooth) * np.sign(smooth[2] - smooth[1])
             gain = lately - max(before, 0)
             if gain > max(4 * jitter, _RUNAWAY_SHARE):
-                soonest = min(soonest, window * lately / gain / 2)
+                soonest = min(soonest, window * lately / gain)
     return float(soonest)

@@ -37,7 +37,7 @@ _MEMBERS: Mapping[Recipe, Members] = {
         "gradient_boosting": (MAX_ROWS, {"n_estimators": 24, "max_depth": 4, "min_samples_leaf": 10}),
         "extra_trees": (MAX_ROWS, _SMALL_FOREST),
         "svr_rbf": (160, {"C": 0.3, "epsilon": 0.5}),
-        "knn": (1000, {"n_neighbors": 8}),
+        "knn": (600, {"n_neighbors": 5}),
         "mlp": (MAX_ROWS, {"hidden_layer_sizes": (16, 16), "max_iter": 40, "learning_rate_init": 5e-3}),
     },
 }

@@ -8,25 +8,26 @@ from models.arrays import Floats
 from models.strain.atlas import HALF_WIDTH, STRAIN
 from models.strain.fields import STRAIN_PCT
 from models.strain.model import FEATURES, StrainModel
-from training.evaluation import permutation_importance
+from training.evaluation import coverage, permutation_importance
 from training.job import Chart, Grid
 from training.strain.backtests import Forecaster
 from training.strain.card import law_weights
 from training.strain.series import FittedSeries
 
 _DISTANCE_BINS = 12
+_COVERAGE_PARTS = 4
 
 
 def of(fitted: Sequence[FittedSeries], model: StrainModel, seed: int) -> list[Grid | Chart]:
     importance = {one.series.name: (FEATURES, _importance(one, model, seed)) for one in fitted}
     exhibits: list[Grid | Chart] = [
-        _weights(fitted),
         _reach(fitted),
         Chart(
             "Importance of each input", "bar", "Input", "Rise in RMSE when shuffled (% strain)", importance,
             "Of the whole model, on the test cycles.",
         ),
         _drift(fitted),
+        _coverage(fitted),
     ]  # fmt: skip
     errors = {
         f"{one.series.name}, {name}": line
@@ -41,12 +42,6 @@ def of(fitted: Sequence[FittedSeries], model: StrainModel, seed: int) -> list[Gr
             Chart("Error against distance forecast", "line", x_label, "MAE (% strain)", errors, caption)
         )
     return exhibits
-
-
-def _weights(fitted: Sequence[FittedSeries]) -> Grid:
-    weights = {one.series.name: list(one.ensemble.weights.values()) for one in fitted}
-    columns: dict[str, Sequence[str | float]] = {"Member": list(fitted[0].ensemble.weights), **weights}
-    return Grid("Ensemble weights", columns, "In proportion to 1/MSE on the validation cycles.")
 
 
 def _reach(fitted: Sequence[FittedSeries]) -> Grid:
@@ -94,6 +89,21 @@ def _drift(fitted: Sequence[FittedSeries]) -> Chart:
                     mean[:, STRAIN] + side * mean[:, HALF_WIDTH],
                 )
     return Chart("Drift of the loop", "line", "Cycle", "Mean strain round the loop (%)", lines)
+
+
+def _coverage(fitted: Sequence[FittedSeries]) -> Chart:
+    """Held-out rows are in the order of their cycles, so parts of them in turn lie ever further on."""
+    lines = {}
+    for one in fitted:
+        for name, held in (("inside the span", one.inside), ("forecast", one.ahead)):
+            if held and held.low is not None and held.high is not None:
+                parts = np.array_split(np.arange(len(held.observed)), _COVERAGE_PARTS)
+                shares = [
+                    100 * coverage(held.observed[rows], held.low[rows], held.high[rows]) for rows in parts
+                ]
+                lines[f"{one.series.name}, {name}"] = list(range(1, len(parts) + 1)), shares
+    x_label = "Quarter of the held-out cycles, earliest first"
+    return Chart("Coverage of the interval", "line", x_label, "Rows inside the 90% interval (%)", lines)
 
 
 def _errors_by_distance(forecaster: Forecaster) -> dict[str, tuple[Floats, Floats]]:

@@ -10,6 +10,12 @@ from models.arrays import Floats
 Term = Callable[[Floats, Floats], Floats]
 """Of the cycle over the last fitted cycle, and of the way from that cycle in fitted spans."""
 
+
+def _growth(spans: Floats) -> Floats:
+    """An exponential that goes on straight where no forecast is supported, so that it stays finite."""
+    return np.asarray(np.exp(np.minimum(spans, 2)) * (1 + np.maximum(spans - 2, 0)))
+
+
 _TERMS: Mapping[str, tuple[Term, ...]] = {
     "none": (),
     "linear": (lambda ratio, spans: spans,),
@@ -27,6 +33,15 @@ _TERMS: Mapping[str, tuple[Term, ...]] = {
         lambda ratio, spans: np.log(ratio),
         lambda ratio, spans: spans,
         lambda ratio, spans: spans**2,
+    ),
+    "power, linear and exponential": (
+        lambda ratio, spans: np.sqrt(ratio),
+        lambda ratio, spans: spans,
+        lambda ratio, spans: _growth(2 * spans),
+    ),
+    "saturating and exponential": (
+        lambda ratio, spans: np.exp(-2 * spans),
+        lambda ratio, spans: _growth(spans),
     ),
 }
 _MEMORIES = (0.04, 0.12, 0.4)

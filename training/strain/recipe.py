@@ -5,14 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from models.arrays import Floats
-from models.strain.atlas import STRESS, Atlas
+from models.strain.atlas import MIDWAY_HALF_WIDTH, STRESS, Atlas
 from models.strain.fields import SAME_FREQUENCY, STRAIN_PCT
 from models.strain.model import Parameters, StrainModel
-from training.evaluation import conformal_quantile
 from training.job import HeldOut, Job, Outcome
 from training.strain import card, exhibits
 from training.strain.ensemble import MAX_ROWS
-from training.strain.series import FittedSeries, fit_series
+from training.strain.series import FittedSeries, fit_series, half_widths
 from training.strain.specimens import gather
 from training.strain.trainer import StrainOptions
 
@@ -28,7 +27,9 @@ def train(job: Job, options: StrainOptions) -> Outcome:
         fitted.append(fit_series(specimen, job.recipe, job.seed))
     job.progress("Fitting each frequency", len(specimens), len(specimens))
     checks = [check for index in range(1, len(fitted) - 1) if (check := _left_out(fitted, index, job.seed))]
-    model = _model(fitted, max((half_width for _, half_width in checks), default=None))
+    for one in fitted:
+        one.knots[1][..., MIDWAY_HALF_WIDTH] = np.max([midway for _, midway in checks] or [0], axis=0)
+    model = _model(fitted, interpolates=bool(checks))
     return Outcome(
         card.describe(fitted, model.parameters, job),
         model.parameters.model_dump(mode="json"),
@@ -44,14 +45,14 @@ def train(job: Job, options: StrainOptions) -> Outcome:
     )
 
 
-def _model(fitted: Sequence[FittedSeries], interpolation_half_width: float | None) -> StrainModel:
+def _model(fitted: Sequence[FittedSeries], *, interpolates: bool) -> StrainModel:
     parameters = Parameters(
         series=[one.series for one in fitted],
         stress_mpa=_stress_domain(fitted),
         tip_margin=_TIP_MARGIN,
         frequency_margin=SAME_FREQUENCY,
         sense=fitted[0].specimen.sense,
-        interpolation_half_width=interpolation_half_width,
+        interpolates=interpolates,
     )
     atlas = Atlas.of([one.knots for one in fitted])
     return StrainModel(parameters, atlas, [one.ensemble.predictor for one in fitted])
@@ -71,7 +72,7 @@ def _stress_domain(fitted: Sequence[FittedSeries]) -> tuple[float, float]:
     return float(f"{low - margin:.5g}"), float(f"{high + margin:.5g}")
 
 
-def _left_out(fitted: Sequence[FittedSeries], index: int, seed: int) -> tuple[HeldOut, float] | None:
+def _left_out(fitted: Sequence[FittedSeries], index: int, seed: int) -> tuple[HeldOut, Floats] | None:
     """One frequency predicted from its neighbours, and the half-width that this implies midway."""
     specimen, neighbours = fitted[index].specimen, [fitted[index - 1], fitted[index + 1]]
     first, last = (
@@ -83,11 +84,12 @@ def _left_out(fitted: Sequence[FittedSeries], index: int, seed: int) -> tuple[He
     )
     if not len(rows):
         return None
-    model, frequency_hz = _model(neighbours, None), np.full(len(rows), specimen.frequency_hz)
+    model, frequency_hz = _model(neighbours, interpolates=True), np.full(len(rows), specimen.frequency_hz)
     prediction = model.predict_rows(rows.stress_mpa, rows.cycle, rows.loading, frequency_hz)
     predicted = np.asarray(prediction.columns[STRAIN_PCT.name])
     share = float(model.positions(frequency_hz[:1])[0])
-    half_width = conformal_quantile(np.abs(predicted - rows.strain_pct)) / max(4 * share * (1 - share), 0.5)
+    half_width = half_widths(fitted[index].knots, rows, np.abs(predicted - rows.strain_pct))
+    half_width /= max(4 * share * (1 - share), 0.5)
     split = f"{specimen.label}: left out, interpolated from its neighbours"
     return HeldOut(STRAIN_PCT.name, STRAIN_PCT.unit, split, rows.strain_pct, predicted), half_width
 

@@ -57,7 +57,7 @@ def fit_series(specimen: Specimen, recipe: Recipe, seed: int) -> FittedSeries:
 
     ensemble = fit_ensemble(recipe, left_by_drift(training), left_by_drift(validation), seed)
     x, left = left_by_drift(validation)
-    noise = _noise(knots, validation, np.abs(left - ensemble.predictor.predict(x)))
+    noise = half_widths(knots, validation, np.abs(left - ensemble.predictor.predict(x)))
     knots[1][..., HALF_WIDTH] = noise
     strain, half_width, _ = look_up(knots, test)
     strain += ensemble.predictor.predict(left_by_drift(test)[0])
@@ -123,14 +123,14 @@ def _extended(forecaster: Forecaster) -> Knots:
 
 def _stored(curves: Floats, half_width: Floats) -> Floats:
     widths = np.broadcast_to(half_width, curves.shape[:-1])[..., None]
-    return np.concatenate([in_stress_order(curves), widths], axis=-1)
+    return np.concatenate([in_stress_order(curves), widths, 0 * widths], axis=-1)
 
 
 def look_up(knots: Knots, rows: Rows) -> Floats:
     return Atlas.of([knots]).look_up(rows.stress_mpa, rows.cycle, rows.loading, np.zeros(len(rows)))
 
 
-def _noise(knots: Knots, rows: Rows, misses: Floats) -> Floats:
+def half_widths(knots: Knots, rows: Rows, misses: Floats) -> Floats:
     """[stage, point]: the 90% half-width, conformal on the misses over their local mean along the loop."""
     numbered = knots[1].copy()
     numbered[..., HALF_WIDTH] = np.arange(POINTS)

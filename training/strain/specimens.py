@@ -179,7 +179,7 @@ def specimen_of(record: Record, origin: str, options: StrainOptions) -> Specimen
     stress_mpa, strain_pct, loading = (channel[loops.rows] for channel in channels)
     return Specimen(
         origin,
-        found.frequency_hz and float(f"{found.frequency_hz:.4g}"),
+        record.frequency_hz or (found.frequency_hz and float(f"{found.frequency_hz:.3g}")),
         Rows(stress_mpa, loops.cycles.repeat(sizes[kept]).astype(float), loading.astype(float), strain_pct),
         loops.cycles.astype(float),
         np.array(

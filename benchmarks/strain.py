@@ -1,0 +1,50 @@
+"""Time, size and memory of training a strain model, through the command as a user runs it."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.harness import Result, at_most
+from models import store
+from models.tables.output import render
+from training.strain import wire
+
+
+def _train(folder: Path, rows: int, points: int) -> tuple[float, float, float]:
+    """Seconds, the stored model's megabytes, and the peak gigabytes of the training process."""
+    record = wire.simulate(1.0, rows // points, points)
+    channels = {"time_s": record.time_s, "stress_mpa": record.load, "strain_pct": record.deformation}
+    path = folder / f"wire-{rows}.csv"
+    path.write_bytes(render({name: np.round(values, 5) for name, values in channels.items()}, "csv"))
+    command = [Path(sys.executable).parent / "dogbone", "train", "strain", path, "--name", path.stem]
+    start = time.perf_counter()
+    with subprocess.Popen(
+        command,
+        env=os.environ | {"DOGBONE_MODEL_DIR": str(folder)},
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    ) as process:
+        _, _, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - start
+    version = folder / "strain" / path.stem / "1"
+    inside = store.read(version).manifest.metrics[0]
+    assert inside.r2 > 0.999, inside
+    size = sum((version / name).stat().st_size for name in (store.MANIFEST_FILE, store.ARRAYS_FILE))
+    return seconds, size / 1e6, usage.ru_maxrss * 1024 / 1e9
+
+
+def measure() -> list[Result]:
+    with tempfile.TemporaryDirectory() as folder:
+        small_s, small_mb, _ = _train(Path(folder), 20_000, 100)
+        large_s, _, large_gb = _train(Path(folder), 2_000_000, 200)
+    return [
+        at_most("Strain training, 20,000 rows", small_s, 60, "s"),
+        at_most("Strain model from 20,000 rows", small_mb, 5, "MB"),
+        at_most("Strain training, 2 million rows", large_s, 300, "s"),
+        at_most("Strain training, 2 million rows: peak memory", large_gb, 2, "GB"),
+    ]

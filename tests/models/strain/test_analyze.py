@@ -1,0 +1,27 @@
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from models.errors import InputError
+from models.operation import Call
+from models.strain.analyze import ANALYZE
+
+
+@settings(max_examples=400)
+@given(st.integers(0, 2**32), st.integers(1, 60), st.sets(st.sampled_from(["cycle", "time_s", "loading"])))
+def test_any_record_is_answered_in_finite_numbers_or_refused(seed, rows, extra):
+    random = np.random.default_rng(seed)
+    stress = random.integers(-2, random.integers(0, 6), rows) * 10.0 ** random.integers(-9, 5)
+    strain = stress * random.integers(0, 2) + random.integers(0, 2) * random.integers(0, 3, rows)
+    steps = random.choice([0, 1, 50], (2, rows), p=random.dirichlet([2, 2, 0.3])).cumsum(axis=1)
+    columns = {"cycle": steps[0], "time_s": steps[1], "loading": random.random(rows) < 0.5}
+    request = {"stress_mpa": stress, "strain_pct": strain} | {name: columns[name] for name in extra}
+    try:
+        answer = ANALYZE.answer(
+            None, Call({name: values.tolist() for name, values in request.items()} | {"show_spread": 2})
+        )
+    except InputError:
+        return
+    answer.check_finite()
+    assert (np.diff(answer.columns["cycle"]) >= 0).all()
+    assert 0 < answer.columns["rows"].sum() <= rows
