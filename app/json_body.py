@@ -16,14 +16,33 @@ _BOM = b"\xef\xbb\xbf"
 looks_like_json = re.compile(rb'(?:\xef\xbb\xbf)?\s{0,4096}(?:\{|\[\s{0,4096}[][{"0-9-])').match
 _QUOTE, _BACKSLASH, _COMMA, _OPEN, _CLOSE = b'"\\,{}'
 _BRACKET_TO_BRACE = 0x20
+_BLOCK_BYTES = 128
+
+
+@compiled()
+def _commas_in_block(text: Array, start: int) -> int:
+    """-1 if the block holds a quote or a bracket. Kept to bytes and free of branches, so that it vectorises."""
+    commas = marks = np.uint8(0)
+    for offset in range(_BLOCK_BYTES):
+        byte = text[np.uint64(start + offset)]
+        folded = np.uint8(byte | _BRACKET_TO_BRACE)
+        commas = np.uint8(commas + np.uint8(byte == _COMMA))
+        marks = np.uint8(marks | np.uint8((byte == _QUOTE) | (folded == _OPEN) | (folded == _CLOSE)))
+    return -1 if marks else int(commas)
 
 
 @compiled()
 def _shape(text: Array, max_depth: int) -> tuple[int, int, int]:
     """The deepest nesting, the longest list and the count of all values. Stops once past `max_depth`."""
     opened_at = np.zeros(max_depth + 1, np.int64)
-    depth = deepest = commas = longest = values = position = 0
+    depth = deepest = commas = longest = values = position = bytewise_until = 0
     while position < len(text):
+        if bytewise_until <= position <= len(text) - _BLOCK_BYTES:
+            in_block = _commas_in_block(text, position)
+            if in_block >= 0:
+                commas, position = commas + in_block, position + _BLOCK_BYTES
+                continue
+            bytewise_until = position + _BLOCK_BYTES
         byte = text[position]
         commas += byte == _COMMA
         if byte == _QUOTE:

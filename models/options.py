@@ -1,6 +1,7 @@
 """The fields of a call that are not a table, as lab software really sends them."""
 
 from collections.abc import Mapping
+from itertools import chain
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -95,11 +96,22 @@ def _matrix(value: Any, info: ValidationInfo) -> Floats:
     name, rows = info.field_name or "", as_list(value)
     if len(rows) == 0 or not isinstance(rows[0], list | np.ndarray):  # MATLAB flattens a one-row matrix.
         return _numbers(rows, name)[np.newaxis]
-    lists = [_numbers(row, f"{name} (list {index})") for index, row in enumerate(rows, 1)]
-    for index, row in enumerate(lists, 1):
-        if len(row) != len(lists[0]):
-            raise InputError(f"has {len(row)} numbers, but the first row has {len(lists[0])}", name, index)
-    return np.array(lists)
+    width = len(rows[0])
+    for index, row in enumerate(rows, 1):
+        if not isinstance(row, list | np.ndarray) or len(row) != width:
+            raise InputError(f"must be a list of {width} numbers, as the first row is", name, index)
+    try:
+        flat = rows.reshape(-1, *rows.shape[2:]) if isinstance(rows, np.ndarray) else list(chain(*rows))
+        return _numbers(flat, name).reshape(len(rows), width)
+    except InputError as error:
+        raise InputError.of(_in_matrix(problem, width) for problem in error.problems) from None
+
+
+def _in_matrix(problem: Problem, width: int) -> Problem:
+    if not problem.row:
+        return problem
+    row, position = divmod(problem.row - 1, width)
+    return Problem(f"number {position + 1} {problem.message}", problem.field, row + 1)
 
 
 _LIST = {"type": "array", "items": {"type": "number"}, "minItems": 1}

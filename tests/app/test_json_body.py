@@ -10,7 +10,7 @@ from models.limits import Limits
 
 TRICKY_TEXT = st.text('[]{},"\\ a')
 DOCUMENTS = st.recursive(
-    st.integers() | TRICKY_TEXT | st.none(),
+    st.integers() | TRICKY_TEXT | st.none() | st.integers(1, 300).map(lambda length: [1.5] * length),
     lambda inner: st.lists(inner, min_size=1) | st.dictionaries(TRICKY_TEXT, inner, min_size=1),
 )
 
