@@ -13,26 +13,29 @@ import numpy as np
 from sklearn.compose import TransformedTargetRegressor
 from threadpoolctl import threadpool_limits
 
-from benchmarks.design_problems import REQUESTS, AlloyProblem, goals_of, pymoo_front, shipped_model
-from benchmarks.harness import Result, at_most, best_seconds, data_dir, speedup
+from benchmarks.design_problems import (
+    REQUESTS,
+    AlloyProblem,
+    goals_of,
+    public_plan,
+    pymoo_front,
+    shipped_model,
+)
+from benchmarks.harness import Result, at_most, best_seconds, speedup
 from benchmarks.onnx_peer import onnx_function
 from models.alloy.design.operation import DESIGN
 from models.alloy.model import AlloyModel
 from models.arrays import Array, Floats
 from models.operation import Call
-from training.alloy.fitting import Fit, fit_rows
-from training.alloy.planning import collect, plan_for
-from training.alloy.trainer import AlloyOptions
-from training.job import Job
+from training.alloy.assessment import final_fit
+from training.alloy.fitting import Fit
 
 POPULATION, GENERATIONS = 300, 100
 Predict = Callable[[Floats], Array]
 
 
 def measure() -> list[Result]:
-    job, options = Job(data_dir=data_dir()), AlloyOptions()
-    plan = plan_for(collect(job, options), job, options)
-    fit = fit_rows(plan, np.arange(len(plan.data.x)), folds=5)
+    fit = final_fit(public_plan())
     model = shipped_model()
     model._ensemble = fit.ensemble  # The shipped model keeps no estimators, so all three use this refit.
     request = REQUESTS["UTS and elongation at least"] | {"population": POPULATION, "generations": GENERATIONS}

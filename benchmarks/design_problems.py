@@ -7,6 +7,7 @@ from pymoo.algorithms.moo.nsga2 import NSGA2
 from pymoo.core.problem import Problem
 from pymoo.optimize import minimize
 
+from benchmarks.harness import data_dir
 from models import store
 from models.alloy.design.goals import Goals
 from models.alloy.design.request import DesignOptions
@@ -15,6 +16,10 @@ from models.alloy.model import AlloyModel
 from models.alloy.task import TASK
 from models.arrays import Floats
 from models.catalog import SHIPPED_DIR
+from training.alloy.fitting import Plan
+from training.alloy.planning import collect, plan_for
+from training.alloy.trainer import AlloyOptions
+from training.job import Job
 
 _BOUNDS = {"uts_mpa": {"at_least": 340}, "elongation_pct": {"at_least": 12}}
 _MAXIMIZE = {"maximize": True}
@@ -31,6 +36,12 @@ REQUESTS: dict[str, dict[str, Any]] = {
 def shipped_model() -> AlloyModel:
     folder = SHIPPED_DIR / TASK.name / TASK.shipped
     return AlloyModel(store.read(folder / str(store.versions(folder)[0])))
+
+
+def public_plan() -> Plan:
+    """The data and recipe of the shipped model."""
+    job, options = Job(data_dir=data_dir()), AlloyOptions()
+    return plan_for(collect(job, options), job, options)
 
 
 def goals_of(model: AlloyModel, request: dict[str, Any]) -> Goals:

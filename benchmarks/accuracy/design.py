@@ -1,23 +1,37 @@
-"""`python -m benchmarks.accuracy.design` prints the tables of docs/design.md, in about three minutes."""
+"""`python -m benchmarks.accuracy.design` prints the tables of docs/design.md, in about five minutes."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise, product
 
 import moocore
 import numpy as np
 from pymoo.problems import get_problem
 
-from benchmarks.design_problems import REQUESTS, AlloyProblem, goals_of, pymoo_front, shipped_model
+from benchmarks.design_problems import (
+    REQUESTS,
+    AlloyProblem,
+    goals_of,
+    public_plan,
+    pymoo_front,
+    shipped_model,
+)
 from models.alloy.design.goals import Goals
 from models.alloy.design.indicators import hypervolume, spacing
 from models.alloy.design.nsga2 import Settings, evolve
+from models.alloy.design.probability import error_draws, probability
 from models.alloy.design.request import DesignOptions
 from models.alloy.design.search import search
-from models.arrays import Floats
+from models.alloy.ensemble import SCORE_LEVELS
+from models.arrays import Flags, Floats
+from training.alloy.assessment import outer_folds
+from training.alloy.dataset import BY_SYSTEM
+from training.alloy.fitting import fit_rows
 
 SEEDS = range(10)
 REFERENCE = 1.1
 DEFAULTS = DesignOptions.parse(REQUESTS["UTS and elongation at least"]).settings()
+STUDIED = "UTS and elongation maximised"
 STUDY = {
     "population": (50, 100, 200, 300, 600),
     "generations": (25, 50, 100, 200),
@@ -90,18 +104,45 @@ def study(goals: Goals) -> Iterable[list[str]]:
         yield [name, shown, f"{gd:.4f}", f"{igd:.4f}", f"{volume:.4f} ± {error:.4f}", f"{spaced:.4f}"]
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    for row in (header, ["---"] * len(header), *rows):
-        print(f"| {' | '.join(row)} |")
-    print(flush=True)
+def stated_and_met() -> Iterable[tuple[Floats, Flags]]:
+    """For each fold and request: the probability and the outcome of extruded alloys of held-out systems."""
+    plan = public_plan()
+    data, pair = plan.data, [1, 2]  # UTS and elongation.
+    usable = data.extruded & np.isfinite(data.y[:, pair]).all(axis=1)
+    for train, held_out in outer_folds(data, BY_SYSTEM, 5, plan.seed):
+        fit, rows = fit_rows(plan, train, 3), held_out[usable[held_out]]
+        value, scale = (part[:, pair] for part in fit.ensemble.estimate(plan.features.values[rows]))
+        scores = fit.scores[:, pair]
+        complete = scores[np.isfinite(scores).all(axis=1)]
+        draws = error_draws(np.nanquantile(scores, SCORE_LEVELS, axis=0).T, np.corrcoef(complete.T))
+        for least in np.array(list(product((250, 300, 350, 400), (5, 10, 15, 20))), float):
+            stated = probability(value, scale, draws, least, np.full(2, np.inf))
+            yield stated, (data.y[rows][:, pair] >= least).all(axis=1)
+
+
+def reliability() -> Iterable[list[str]]:
+    cases = list(stated_and_met())
+    stated, met = map(np.concatenate, zip(*cases, strict=True))
+    likeliest = np.concatenate([(-each).argsort().argsort() < 10 for each, _ in cases])
+    groups = {
+        f"{low:g} to {high:g}": (stated >= low) & (stated < high)
+        for low, high in pairwise((0, 0.1, 0.3, 0.5, 0.7, 1))
+    }
+    for name, rows in (groups | {"The ten likeliest for each request": likeliest}).items():
+        yield [name, f"{rows.sum():,}", f"{stated[rows].mean():.2f}", f"{met[rows].mean():.2f}"]
+
+
+def show(head: str, rows: Iterable[Sequence[str]]) -> None:
+    lines = [head, " | ".join("---" for _ in head.split("|")), *map(" | ".join, rows)]
+    print(*(f"| {line} |" for line in lines), "", sep="\n", flush=True)
 
 
 def main() -> None:
     model = shipped_model()
     problems = {name: goals_of(model, request) for name, request in REQUESTS.items()}
-    print_table(["Problem", "Dogbone", "pymoo", "Ratio", "Our worst seed"], comparison(problems))
-    header = ["Setting", "Value", "GD", "IGD", "Hypervolume", "Spacing"]
-    print_table(header, study(problems["UTS and elongation maximised"]))
+    show("Probability | Cases | Mean stated | Share that met both", reliability())
+    show("Problem | Dogbone | pymoo | Ratio | Our worst seed", comparison(problems))
+    show("Setting | Value | GD | IGD | Hypervolume | Spacing", study(problems[STUDIED]))
 
 
 if __name__ == "__main__":
