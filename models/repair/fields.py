@@ -1,7 +1,7 @@
 """The repair task's vocabulary."""
 
 from models.tables.fields import Field
-from models.tables.units import LENGTH, STRESS
+from models.tables.units import LENGTH, STRESS, STRESS_INTENSITY
 
 # Far past any real repair on both sides, and near enough that every feature stays finite.
 _SMALLEST, _GREATEST = 1e-6, 1e7
@@ -51,9 +51,15 @@ NSIF = Field(
     "Stress intensity with the patch, over that without",
     aliases=("normalised sif", "normalized sif"),
     minimum=_SMALLEST,
-    maximum=_GREATEST,
+    maximum=5,  # Catches a table in percent.
     positive=True,
 )
 SIF = Field(
-    "sif_mpa_sqrt_m", "Mode I stress intensity with the patch; empty without a stress", "MPa√m", positive=True
+    "sif_mpa_sqrt_m",
+    "Mode I stress intensity with the patch; empty without a stress",
+    "MPa√m",
+    STRESS_INTENSITY,
+    aliases=("sif", "stress intensity", "stress intensity factor"),
+    positive=True,
+    unit_required=True,
 )
