@@ -21,7 +21,7 @@ _BLOCK_BYTES = 128
 
 @compiled()
 def _commas_in_block(text: Array, start: int) -> int:
-    """-1 if the block holds a quote or a bracket. Kept to bytes and free of branches, so that it vectorises."""
+    """-1 if the block holds a quote or a bracket. In bytes and without branches, so it vectorises."""
     commas = marks = np.uint8(0)
     for offset in range(_BLOCK_BYTES):
         byte = text[np.uint64(start + offset)]
