@@ -30,11 +30,13 @@ class Bands:
     @cached_property
     def mean_square(self) -> Floats:
         sums = np.einsum("bt,bt->b", self.amplitude, self.amplitude, dtype=float)
-        return np.maximum(sums, 1) / float(self.amplitude.shape[1])
+        mean: Floats = np.maximum(sums, 1) / float(self.amplitude.shape[1])
+        return mean
 
     def relative_power(self) -> Floats:
         """Each band's power over its own mean."""
-        return self.amplitude.astype(float) ** 2 / self.mean_square[:, None]
+        power: Floats = self.amplitude.astype(float) ** 2 / self.mean_square[:, None]
+        return power
 
 
 def band_count(harmonics: int, spacing: int) -> int:

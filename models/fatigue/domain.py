@@ -1,4 +1,4 @@
-"""Where an estimate is refused: loads unlike the training's, and load outside a tabulated transfer function."""
+"""Where an estimate is refused: loads unlike the training's, and load outside a transfer function."""
 
 import numpy as np
 
@@ -88,4 +88,5 @@ def uncovered_load(table: Tabulated, lines: Lines, time_shares: Floats) -> tuple
 
 def describe_uncovered(table: Tabulated, share: float) -> str:
     low, high = table.frequency_hz[[0, -1]]
-    return f"{100 * share:.3g}% of the load's variance lies outside the transfer function's {low:g} to {high:g} Hz"
+    span = f"{low:g} to {high:g} Hz"
+    return f"{100 * share:.3g}% of the load's variance lies outside the transfer function's {span}"

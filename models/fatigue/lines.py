@@ -22,7 +22,8 @@ class Lines:
         """m₀, m₁, m₂ and m₄ of each response, as [node, segment, order]."""
         weights = self.power[:, None, :] * self.frequency_hz ** ORDERS[:, None]
         sums = power_gain @ weights.reshape(-1, len(self.frequency_hz)).T
-        return sums.reshape(len(power_gain), len(self.power), len(ORDERS))
+        moments: Floats = sums.reshape(len(power_gain), len(self.power), len(ORDERS))
+        return moments
 
     def own_moments(self) -> Floats:
         return self.moments(np.ones((1, len(self.frequency_hz))))

@@ -13,15 +13,12 @@ from models.arrays import Complexes, Floats, Ints
 from models.errors import InputError
 from models.fatigue import bands
 from models.fatigue.bands import Bands
-from models.fatigue.counting import rainflow
 from models.fatigue.lines import Lines, geometric_edges
 from models.fatigue.record import Record
+from models.fatigue.references import Reference, bank
 
 FEWEST_SAMPLES = 64
 LEVEL_RATIO = 4  # From one band spacing to the next.
-COUNTED_EXPONENTS = np.array([3, 3.5, 4, 5, 6, 7, 8, 10, 12])
-_FIRST_CUTOFF = 8
-_MOST_SAMPLES_PER_HARMONIC = 8
 _SMOOTHING_RATIO, _SMOOTHING_HARMONICS = 2 ** (1 / 3), 4
 
 
@@ -47,8 +44,7 @@ class Load:
     """The share of the variance at each harmonic of 1/duration_s, from 0 Hz."""
     levels: dict[int, Bands] = field(default_factory=dict)
     """By their spacing in harmonics."""
-    counts: dict[int, Floats] = field(default_factory=dict)
-    """By cutoff: the rainflow amplitude of the low-passed load at each of COUNTED_EXPONENTS."""
+    counts: dict[Reference, Floats] = field(default_factory=dict)
     record: Record | None = None
     """While it is at hand, levels and counts are made when they are first needed."""
 
@@ -64,10 +60,9 @@ class Load:
             LEVEL_RATIO**level for level in range(1, int(np.emath.logn(LEVEL_RATIO, len(self.power))) + 1)
         ]
 
-    @property
-    def cutoffs(self) -> list[int]:
-        """An octave apart; the last passes the whole load."""
-        return [_FIRST_CUTOFF << octave for octave in range(((len(self.power) - 1) // 4).bit_length())]
+    @cached_property
+    def references(self) -> list[Reference]:
+        return bank(len(self.power))
 
     def level(self, spacing: int) -> Bands:
         if spacing not in self.levels:
@@ -81,11 +76,11 @@ class Load:
             self.levels[spacing] = bands.split(self.harmonics, spacing)
         return self.levels[spacing]
 
-    def counted(self, cutoff: int) -> Floats:
-        if cutoff not in self.counts:
+    def counted(self, reference: Reference) -> Floats:
+        if reference not in self.counts:
             assert self.record, "a posted load has all its counts"
-            self.counts[cutoff] = _count(self.record, cutoff)
-        return self.counts[cutoff]
+            self.counts[reference] = reference.count(self.record)
+        return self.counts[reference]
 
     @cached_property
     def harmonics(self) -> Complexes:
@@ -114,18 +109,3 @@ class Load:
         above = np.append(np.cumsum(self.power[::-1])[::-1], 0)  # From the top, where a load is faintest.
         smooth: Floats = (above[low.astype(int)] - above[np.ceil(high).astype(int)]) / (high - low)
         return smooth
-
-
-def low_pass(harmonic: Floats, cutoff: float | Floats) -> Floats:
-    """A gain of 1 up to the cutoff, which falls smoothly to 0 at twice that."""
-    gain: Floats = np.cos(np.pi / 2 * np.clip(harmonic / cutoff - 1, 0, 1)) ** 2
-    return gain
-
-
-def _count(record: Record, cutoff: int) -> Floats:
-    from scipy import fft
-
-    gain = low_pass(np.arange(min(2 * cutoff, len(record.harmonics)), dtype=float), cutoff)
-    most = int(fft.next_fast_len(_MOST_SAMPLES_PER_HARMONIC * len(gain), real=True))
-    cycles = rainflow(record.response(gain, min(record.response_samples(gain), most)))
-    return np.array([cycles.single_cycle_amplitude(k) for k in COUNTED_EXPONENTS])

@@ -103,4 +103,5 @@ class Record:
 
 def _ramp(samples: int, record_samples: int) -> Floats:
     """A line of zero mean that rises by 1 over a record, at `samples` points of its period."""
-    return np.minimum(np.arange(samples) * (record_samples / samples / (record_samples - 1)), 1) - 0.5
+    ramp: Floats = np.minimum(np.arange(samples) * (record_samples / samples / (record_samples - 1)), 1) - 0.5
+    return ramp

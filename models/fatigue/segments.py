@@ -61,4 +61,5 @@ class Segments:
         if self.interpolation == "linear":
             return np.array([np.interp(frequency_hz, self.frequency_hz, psd) for psd in self.psd])
         at, grid = np.log(frequency_hz), np.log(self.frequency_hz)
-        return np.exp(np.array([np.interp(at, grid, log_psd) for log_psd in np.log(self.psd)]))
+        psd: Floats = np.exp(np.array([np.interp(at, grid, log_psd) for log_psd in np.log(self.psd)]))
+        return psd

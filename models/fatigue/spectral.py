@@ -10,7 +10,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from models.arrays import Floats
+from models.arrays import Flags, Floats
 
 ORDERS = np.array([0, 1, 2, 4])
 _NARROW = 1 - 1e-6  # From this α₂ on, the wide-band formulas are 0/0, and their limit is the narrow band.
@@ -67,7 +67,7 @@ def tovo_benasciutti(moments: Moments, k: float) -> Floats:
     return np.where(wide, b + (1 - b) * a2 ** (k - 1), 1) * narrow_band(moments, k)
 
 
-def _bandwidths(moments: Moments) -> tuple[Floats, Floats, Floats]:
+def _bandwidths(moments: Moments) -> tuple[Flags, Floats, Floats]:
     wide = moments.alpha2 < _NARROW
     alpha2 = np.where(wide, moments.alpha2, 0.5)
     return wide, np.where(wide, np.maximum(moments.alpha1, alpha2), 0.75), alpha2

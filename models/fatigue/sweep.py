@@ -9,7 +9,8 @@ import numpy as np
 
 from models.arrays import Floats
 from models.fatigue import nsm, spectral
-from models.fatigue.features import CountedResponses, Responses
+from models.fatigue.count_features import CountedResponses
+from models.fatigue.features import Responses
 from models.fatigue.lines import Lines
 from models.fatigue.load import Load, RecordLines
 from models.fatigue.model import FatigueModel, Method
@@ -45,7 +46,8 @@ def inputs(
 ) -> tuple[dict[str, Floats], Floats]:
     """A network's features, and the logarithm of the amplitude that it corrects."""
     if method == "envelope":
-        return responses.features(counted), responses.log_base
+        features = responses.spectrum_features() | responses.envelope_features() | counted.features(responses)
+        return features, responses.log_base
     return nsm.record_features(responses), responses.log_dirlik
 
 

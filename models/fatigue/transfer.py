@@ -42,7 +42,8 @@ class Modes:
         return int(self.gain.shape[1])
 
     def static_gain(self) -> Floats:
-        return self.gain.sum(axis=1)
+        static: Floats = self.gain.sum(axis=1)
+        return static
 
     def sharpest(self) -> Resonance:
         damping = np.where(self.gain != 0, self.damping_ratio, np.inf)
@@ -62,8 +63,15 @@ class Modes:
 
     def _parts(self, frequency_hz: Floats) -> tuple[Floats, Floats]:
         real, imag = np.zeros((len(self), len(frequency_hz))), np.zeros((len(self), len(frequency_hz)))
-        modes = (np.array(part, order="C") for part in (self.frequency_hz, self.damping_ratio, self.gain))
-        _add_modes(*modes, np.array(frequency_hz), real, imag)
+        # Copies, since numba would compile again for each kind of view.
+        _add_modes(
+            self.frequency_hz.copy(),
+            self.damping_ratio.copy(),
+            self.gain.copy(),
+            frequency_hz.copy(),
+            real,
+            imag,
+        )
         return real, imag
 
 
@@ -108,7 +116,8 @@ class Tabulated:
         return len(self.frequency_hz)
 
     def static_gain(self) -> Floats:
-        return self.real[:, 0].astype(float) * float(self.frequency_hz[0] == 0)
+        static: Floats = self.real[:, 0].astype(float) * float(self.frequency_hz[0] == 0)
+        return static
 
     def sharpest(self) -> Resonance:
         widths = [_narrowest_peak(np.array(self.frequency_hz), rows) for rows in self.magnitude_chunks()]

@@ -54,7 +54,8 @@ def histogram(cycles: Cycles, bins: int) -> dict[str, Array]:
     """Counts as [range, mean], with the edges of the classes."""
     means = cycles.mean
     range_edges, range_class = _classes(cycles.range, 0, cycles.range.max(initial=0), bins)
-    mean_edges, mean_class = _classes(means, *((means.min(), means.max()) if len(means) else (0, 0)), bins)
+    low, high = (means.min(), means.max()) if len(means) else (0, 0)
+    mean_edges, mean_class = _classes(means, low, high, bins)
     count = np.bincount(range_class * bins + mean_class, cycles.count, bins * bins).astype(float)
     return {"range_edges": range_edges, "mean_edges": mean_edges, "count": count.reshape(bins, bins)}
 

@@ -22,15 +22,16 @@ PROBES = [
     ("damage", DAMAGE_OPERATION.example),
 ]
 _SUMMARIES = {
-    "envelope": "Rainflow's equivalent amplitude from a load's band powers and a transfer function. A network "
-    "corrects the k/2-th moment of the response's power over time; it was trained on rainflow counts of "
-    "simulated loads.",
-    "nsm_moments": "The ratio of a non-stationary load's equivalent amplitude to Dirlik's, from five moments of "
-    "the non-stationarity matrix. After Trapp et al. (2024): trained on Dirlik labels of simulated switching loads.",
+    "envelope": "Rainflow's equivalent amplitude from a load's band powers and a transfer function. A "
+    "network, trained on rainflow counts of simulated loads, corrects the k/2-th moment of the response's "
+    "power over time.",
+    "nsm_moments": "The ratio of a non-stationary load's equivalent amplitude to Dirlik's, from five moments "
+    "of the non-stationarity matrix. After Trapp et al. (2024): trained on Dirlik labels of simulated "
+    "switching loads.",
 }
 _LIMITS = [
     "One load and one stress component for each node, in a linear structure.",
-    "It estimates the rainflow count of this record, not the scatter between records, nor that of the material.",
+    "It estimates the rainflow count of this record, not the scatter of records or of the material.",
     "Pure tones, single shocks and short records are refused; /v1/fatigue/rainflow counts them exactly.",
     "It was trained on simulated loads alone. Confirm the worst nodes with verify_worst.",
 ]
@@ -42,8 +43,8 @@ def describe(parameters: Parameters, examples: Examples, outside: int) -> Descri
         summary=_SUMMARIES[parameters.method],
         data=DataOrigin(
             kind="simulated",
-            origin=f"Rainflow counts of {len(np.unique(examples.load)):,} simulated loads (noise, impacts, bumps "
-            "and tones, under steady, log-normal, switching and burst envelopes) through random damped modes",
+            origin=f"Rainflow counts of {len(np.unique(examples.load)):,} simulated loads (noise, impacts, "
+            "bumps and tones, under steady, log-normal, switching and burst envelopes) through random modes",
             sha256=data_digest(examples.k, examples.log_rainflow),
             rows=len(examples.load),
             skipped={"outside the domain": outside},

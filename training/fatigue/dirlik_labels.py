@@ -12,6 +12,7 @@ from models.fatigue import nsm, spectral
 from models.fatigue.lines import Lines, geometric_edges
 from models.fatigue.transfer import Modes
 from training.fatigue.examples import SN_EXPONENTS
+from training.fatigue.loads import log_uniform
 
 _STEP = 1 / 128
 _FREQUENCY_HZ = geometric_edges(0.5, 400, _STEP)
@@ -21,10 +22,10 @@ _MOST_SEGMENTS, _MOST_MODES = 10, 3
 def samples(count: int, rng: Generator, *, through_structure: bool) -> tuple[dict[str, Floats], Floats]:
     """The moments of each sample's non-stationarity matrix, and ln of its ratio to stationary Dirlik."""
     moments, time_shares = np.empty((count, _MOST_SEGMENTS, 4)), np.zeros((count, _MOST_SEGMENTS))
-    k = np.exp(rng.uniform(*np.log(SN_EXPONENTS), count))
+    k = np.array([log_uniform(rng, *SN_EXPONENTS) for _ in range(count)])
     log_ratio = np.empty(count)
     for row in range(count):
-        segments = rng.integers(1, _MOST_SEGMENTS + 1)
+        segments = int(rng.integers(1, _MOST_SEGMENTS + 1))
         time_shares[row, :segments] = shares = rng.dirichlet(np.full(segments, rng.uniform(0.4, 3)))
         gain = (
             _modes(rng, 1).power_gain(_FREQUENCY_HZ)

@@ -8,8 +8,9 @@ import numpy as np
 
 from models.arrays import Array, Flags, Floats, Ints
 from models.fatigue import exact, sweep
+from models.fatigue.count_features import CountedResponses
 from models.fatigue.counting import rainflow
-from models.fatigue.features import CountedResponses, Responses
+from models.fatigue.features import Responses
 from models.fatigue.lines import relative_step
 from models.fatigue.load import Load
 from models.fatigue.model import Domain, Method
@@ -105,7 +106,9 @@ def _one_load(index: int, method: Method, seed: int) -> list[Examples]:
             Examples(
                 list(features),
                 np.column_stack(list(features.values())),
-                *(np.full(len(structures), fact) for fact in (index, stationary, k)),
+                np.full(len(structures), index),
+                np.full(len(structures), stationary),
+                np.full(len(structures), k),
                 np.log([each.single_cycle_amplitude(k) for each in cycles]),
                 log_base,
                 responses.log_dirlik,

@@ -20,6 +20,9 @@ def log_uniform(rng: Generator, low: float, high: float) -> float:
 
 
 def random_load(rng: Generator, samples: int) -> Floats:
+    if rng.random() < 0.04:  # A shaker's sines, perhaps on a little noise.
+        noise = log_uniform(rng, 1e-4, 0.5) * _standard(stationary_load(rng, samples))
+        return _standard(_tones(rng, samples)) + noise
     shared = _envelope(rng, samples)  # One road, or one sea, drives several sources.
     load = np.zeros(samples)
     for _ in range(rng.integers(1, 5)):
@@ -49,7 +52,7 @@ def random_structures(rng: Generator, count: int) -> Modes:
     damping = np.clip(0.03 * np.exp(rng.normal(0, 0.7, (count, 1)) + rng.normal(0, 0.4, shape)), 0.002, 0.5)
     used = np.arange(_MODES) < rng.choice(_MODES, (count, 1), p=[0.25, 0.3, 0.25, 0.1, 0.1]) + 1
     signs = np.where((rng.random((count, 1)) < 0.6) & (rng.random(shape) < 0.5), -1, 1)
-    gain = used * signs * np.exp(rng.normal(0, 0.7, shape))
+    gain = np.where(used, signs * np.exp(rng.normal(0, 0.7, shape)), 0.0)
     # Stress from a relative motion has no static part: a rigid mode cancels it.
     relative = rng.random(count) < 0.15
     gain[relative, -1] = -gain[relative, :-1].sum(axis=1)
@@ -64,15 +67,15 @@ def _source(rng: Generator, envelope: Floats) -> Floats:
         return stationary_load(rng, samples) * envelope
     if kind < 0.55:  # The structure between the source and the sensor rings on.
         return _filtered(rng.standard_normal(samples) * envelope, _colour(rng, samples))
-    if kind < 0.78:
+    if kind < 0.76:
         return _filtered(_impacts(rng, envelope), _colour(rng, samples))
-    return _bumps(rng, envelope) if kind < 0.93 else _tones(rng, samples) * envelope
+    return _bumps(rng, envelope) if kind < 0.9 else _tones(rng, samples) * envelope
 
 
 def _colour(rng: Generator, samples: int) -> Complexes:
     """A causal filter: a slope above a corner, a few resonances, and perhaps a pass band."""
     s = 2j * np.pi * _frequencies(samples)
-    gain = (1 + s / (2 * np.pi * log_uniform(rng, 3e-4, 0.2))) ** -rng.uniform(-0.5, 2.2)
+    gain: Complexes = (1 + s / (2 * np.pi * log_uniform(rng, 3e-4, 0.2))) ** -rng.uniform(-0.5, 2.2)
     for _ in range(rng.integers(0, 4)):
         r, damping = s / (2 * np.pi * log_uniform(rng, 0.004, 0.4)), log_uniform(rng, 0.008, 0.4)
         gain *= 1 + log_uniform(rng, 1, 20) * 2 * damping * r / (1 + 2 * damping * r + r * r)
@@ -113,7 +116,7 @@ def _switching(rng: Generator, samples: int, dwell: float) -> Floats:
 
 def _bursts(rng: Generator, samples: int, length: float) -> Floats:
     count = 2 + int(samples / length * log_uniform(rng, 0.005, 0.3))
-    starts = np.bincount(rng.integers(0, samples, count), rng.lognormal(0, 0.5, count), samples)
+    starts = np.bincount(rng.integers(0, samples, count), rng.lognormal(0, 0.5, count), samples).astype(float)
     decay = length / (1 + 2j * np.pi * length * _frequencies(samples)) ** rng.integers(1, 4)
     return log_uniform(rng, 0.01, 0.4) + np.abs(_filtered(starts, decay))
 
@@ -154,10 +157,20 @@ def _bumps(rng: Generator, envelope: Floats) -> Floats:
 
 
 def _tones(rng: Generator, samples: int) -> Floats:
-    """The orders of a machine whose speed wanders."""
-    speed = np.exp(log_uniform(rng, 0.001, 0.5) * _wander(rng, samples, log_uniform(rng, 100, samples)))
-    phase = 2 * np.pi * np.cumsum(np.minimum(log_uniform(rng, 0.005, 0.12) * speed, 0.12))
-    orders = np.arange(1, rng.integers(2, 6))[:, None]
+    """The orders of a machine whose speed wanders or runs up, or a shaker's swept or summed sines."""
+    if rng.random() < 0.45:
+        progress = np.arange(samples) / samples * log_uniform(rng, 1, 8) % 1
+        progress = np.abs(2 * progress - 1) if rng.random() < 0.4 else progress
+        span = log_uniform(rng, 1.3, 100)
+        speed = span**-progress if rng.random() < 0.5 else 1 - (1 - 1 / span) * progress
+        speed = speed[:: rng.choice([-1, 1])]
+    else:
+        speed = np.exp(log_uniform(rng, 0.001, 0.5) * _wander(rng, samples, log_uniform(rng, 100, samples)))
+    orders = np.arange(1.0, rng.choice([1, 1, 2, 3, 5, 12]) + 1)[:, None]
+    if rng.random() < 0.3:
+        orders *= rng.uniform(0.7, 1, orders.shape)
+    top = 0.4 / len(orders)
+    phase = 2 * np.pi * np.cumsum(np.minimum(top * log_uniform(rng, 0.05, 1) * speed, top))
     sines: Floats = np.sin(orders * phase + rng.uniform(0, 2 * np.pi, orders.shape))
     return rng.lognormal(0, 0.8, len(orders)) @ sines
 

@@ -118,7 +118,7 @@ def _verdict(verified: dict[str, Floats], others_high: Floats) -> list[str]:
         )
     if rivals := np.count_nonzero(others_high > counted.max()):
         warnings.append(
-            f"The intervals of {rivals:,} more nodes reach above the worst count; a larger verify_worst settles them."
+            f"The intervals of {rivals:,} more nodes reach above the worst count: raise verify_worst."
         )
     return warnings
 
@@ -127,8 +127,8 @@ DAMAGE_OPERATION = Operation(
     "damage",
     "Damage at every node under a non-stationary load",
     "Passes one load through a transfer function for each node, and estimates what rainflow counting would "
-    "give, with a 90% interval. The load is a `signal`, a `load` from /v1/fatigue/load, or timed PSD segments. "
-    "With no transfer function, the load itself is the response.",
+    "give, with a 90% interval. The load is a `signal`, a `load` from /v1/fatigue/load, or timed PSD "
+    "segments. With no transfer function, the load itself is the response.",
     run,
     DamageOptions,
     {
@@ -154,7 +154,7 @@ DAMAGE_OPERATION = Operation(
         *with_interval(*RESULTS),
         _STATIONARY,
         Field("ratio", "equivalent_amplitude over stationary_amplitude"),
-        Field("kurtosis", "Of the response, from its band powers; 3 if it is Gaussian"),
+        Field("kurtosis", "Of the response; 3 if it is Gaussian. For a node, estimated from band powers"),
         IN_DOMAIN,
         *(
             Field(name, f"The exact {of}, if every row was counted; see `verified`")

@@ -21,7 +21,7 @@ from models.fatigue.request.signal import SignalOptions, read_channels
 from models.fatigue.request.sn_curve import EXPONENT_HELP, Exponent
 from models.fatigue.request.structure import Structure, read_structure
 from models.fatigue.sweep import Estimates, Estimator, RecordEstimator, SegmentEstimator, sweep
-from models.fatigue.transfer import IDENTITY, Modes, Resonance, Transfer
+from models.fatigue.transfer import IDENTITY, Modes, Resonance, Tabulated, Transfer
 from models.options import Count
 from models.prediction import Outside, in_domain, outside_range
 from models.progress import silent
@@ -54,7 +54,7 @@ class Estimation:
     estimates: Estimates = field(init=False)
     means: Floats = field(init=False)
     outside: list[Outside] = field(default_factory=list)
-    details: dict[str, Any] = field(default_factory=dict)
+    details: dict[str, Any] = field(default_factory=lambda: {"load_outside_transfer": 0.0})
     warnings: list[str] = field(default_factory=list)
 
     @property
@@ -77,10 +77,11 @@ class Estimation:
         terms = len(time_shares) + (transfer.width if isinstance(transfer, Modes) else 1)
         gains = terms * len(lines.frequency_hz)
         workload.check_sweep(len(transfer), samples, gains, source.limits, self.structure.field)
-        share, outside = shared.check_table(self.structure, lines, time_shares, self.options, self.warnings)
-        in_domain(outside, len(transfer), self.options, [])  # Refuses before the work is done.
-        self.details["load_outside_transfer"] = share
-        self.outside += outside
+        if isinstance(transfer, Tabulated):
+            share, outside = shared.check_table(transfer, lines, time_shares, self.options, self.warnings)
+            in_domain(outside, len(transfer), self.options, [])  # Refuses before the work is done.
+            self.details["load_outside_transfer"] = share
+            self.outside += outside
         return sweep(estimator, lines, transfer, source.progress)
 
 
@@ -140,7 +141,7 @@ def _recorded(found: Estimation) -> Iterator[Load]:
 def _posted(found: Estimation, posted: PostedLoad, sharpest: Resonance) -> Load:
     if sharpest.width_hz < posted.resolution_hz * (1 - 1e-9):
         raise InputError(
-            f"is {posted.resolution_hz:.3g} Hz, but the sharpest resonance is {sharpest.width_hz:.3g} Hz wide; "
+            f"is {posted.resolution_hz:.3g} Hz, but a resonance is {sharpest.width_hz:.3g} Hz wide; "
             "ask /v1/fatigue/load for a finer one, or send the signal",
             "load.resolution_hz",
         )
@@ -152,15 +153,18 @@ def _posted(found: Estimation, posted: PostedLoad, sharpest: Resonance) -> Load:
 
 
 def _from_loads(found: Estimation, model: FatigueModel, loads: Iterable[Load], sharpest: Resonance) -> None:
-    parts, means = [], []
+    parts, means, kurtosis = [], [], []
     for load in loads:
         lines, samples = load.lines(relative_step(sharpest)), 2 * (len(load.power) - 1)
         estimator = RecordEstimator(model, load, lines, found.options.sn_exponent)
         parts.append(found.sweep(estimator, lines, np.ones(1), samples))
         means.append(load.mean * found.transfer.static_gain())
+        kurtosis.append(load.kurtosis)
         found.duration_s = load.duration_s
     found.estimates, found.means = Estimates(*np.hstack(parts)), np.concatenate(means)
     found.outside += domain.unlike_training(model.parameters.domain, found.estimates, samples)
+    if found.structure is None:  # The record is the response, so its kurtosis is known exactly.
+        found.estimates.kurtosis[:] = kurtosis
 
 
 def _from_segments(found: Estimation, model: FatigueModel, sharpest: Resonance) -> None:

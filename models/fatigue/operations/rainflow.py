@@ -16,7 +16,7 @@ from models.fatigue.operations import shared
 from models.fatigue.request.signal import SIGNAL_FILE, Channels, read_channels
 from models.fatigue.request.sn_curve import NOT_GIVEN, RESULTS
 from models.fatigue.request.structure import TRANSFER_FILE, Structure, read_structure
-from models.fatigue.transfer import Resonance
+from models.fatigue.transfer import Resonance, Tabulated
 from models.operation import Operation
 from models.options import Count
 from models.prediction import in_domain
@@ -59,7 +59,7 @@ def run(_: None, options: RainflowOptions, source: Source) -> Answer:
             raise InputError(f"is required with {name}", "sn_exponent")
     structure = read_structure(options, source)
     channels = read_channels(options, source, even=structure is not None)
-    answer = Answer(shared.labels(structure, channels.names, channels.units))
+    answer = Answer(shared.labels(structure, channels.names, channels.units), {"load_outside_transfer": 0.0})
     if structure:
         counts, losses = _count_nodes(structure, channels, options, source, answer), []
     else:
@@ -95,10 +95,12 @@ def _count_nodes(
     record = channels.only_record("a transfer function takes one load")
     record = record.scaled(structure.load_factor(channels.units[0], answer.warnings))
     counts = shared.count_nodes(record, structure.transfer, source, structure.field)
-    lines = Load.of(record).lines(relative_step(Resonance()))
-    share, outside = shared.check_table(structure, lines, np.ones(1), options, answer.warnings)
-    in_domain(outside, len(structure.nodes), options, answer.warnings)
-    answer.details |= {"unit": structure.output_unit, "load_outside_transfer": share}
+    answer.details["unit"] = structure.output_unit
+    if isinstance(structure.transfer, Tabulated):
+        lines = Load.of(record).lines(relative_step(Resonance()))
+        share, outside = shared.check_table(structure.transfer, lines, np.ones(1), options, answer.warnings)
+        in_domain(outside, len(structure.nodes), options, answer.warnings)
+        answer.details["load_outside_transfer"] = share
     return counts
 
 

@@ -42,7 +42,7 @@ class ResponseOptions(DomainOptions, StructureOptions, SnOptions, SignalOptions)
 class ResponseDetails(pydantic.BaseModel):
     unit: str = pydantic.Field(description="Of the amplitudes, or of each row's if they differ; may be empty")
     load_outside_transfer: float = pydantic.Field(
-        0, description="The share of the load's variance outside a tabulated transfer function's frequencies"
+        description="The share of the load's variance outside a tabulated transfer function's frequencies"
     )
 
 
@@ -79,12 +79,9 @@ def check_length(record: Record) -> None:
 
 
 def check_table(
-    structure: Structure, lines: Lines, time_shares: Floats, options: ResponseOptions, warnings: list[str]
+    table: Tabulated, lines: Lines, time_shares: Floats, options: ResponseOptions, warnings: list[str]
 ) -> tuple[float, list[Outside]]:
     """The share of the load that a tabulated transfer function leaves out, and where that is too much."""
-    table = structure.transfer
-    if not isinstance(table, Tabulated):
-        return 0.0, []
     if options.ultimate_strength and table.frequency_hz[0] > 0:
         raise InputError(
             "needs the mean stress, so the transfer function must begin at 0 Hz", "ultimate_strength"

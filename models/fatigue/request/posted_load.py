@@ -7,7 +7,8 @@ import pydantic
 
 from models.errors import InputError
 from models.fatigue.bands import FRAMES_PER_SPACING, FULL_SCALE, Bands, band_count
-from models.fatigue.load import COUNTED_EXPONENTS, FEWEST_SAMPLES, LEVEL_RATIO, Load
+from models.fatigue.load import FEWEST_SAMPLES, LEVEL_RATIO, Load
+from models.fatigue.references import COUNTED_EXPONENTS
 from models.fatigue.request.checks import refuse_first
 from models.fatigue.request.signal import Unit
 from models.limits import Limits
@@ -34,17 +35,19 @@ class PostedLoad(Options):
     kurtosis: Number
     power: Vector = pydantic.Field(description="The share of the variance at each multiple of 1/duration_s")
     bands: Annotated[list[BandPowers], Listed] = pydantic.Field(description="At each of several resolutions")
-    counts: Matrix = pydantic.Field(description="Rainflow amplitudes over the rms, low-passed at each octave")
+    counts: Matrix = pydantic.Field(
+        description="Rainflow amplitudes over the rms, under a fixed bank of filters"
+    )
 
     def load(self) -> Load:
         load = Load(self.duration_s, self.mean, self.rms, self.kurtosis, self.power)
         if len(self.power) <= FEWEST_SAMPLES // 2:
             raise _altered("power")
-        if self.counts.shape != (len(load.cutoffs), len(COUNTED_EXPONENTS)):
+        if self.counts.shape != (len(load.references), len(COUNTED_EXPONENTS)):
             raise _altered("counts")
         refuse_first(self.power < 0, self.power, "must not be negative", "load.power")
         refuse_first(self.counts < 0, self.counts, "must not be negative", "load.counts")
-        load.counts.update(zip(load.cutoffs, self.counts, strict=True))
+        load.counts.update(zip(load.references, self.counts, strict=True))
         for level in self.bands:
             spacing, amplitude = round(level.spacing_hz * self.duration_s), level.amplitude
             if spacing not in load.spacings or len(amplitude) != _cells(load, spacing):
@@ -85,5 +88,5 @@ def document(load: Load, unit: str, resolution_hz: float | None, limits: Limits)
             {"spacing_hz": spacing / load.duration_s, "amplitude": load.level(spacing).amplitude.ravel()}
             for spacing in spacings
         ],
-        "counts": np.array([load.counted(cutoff) for cutoff in load.cutoffs]),
+        "counts": np.array([load.counted(reference) for reference in load.references]),
     }

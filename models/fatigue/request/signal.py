@@ -8,6 +8,7 @@ import pydantic
 from models.arrays import Floats
 from models.errors import InputError
 from models.fatigue.record import Record
+from models.fatigue.request.psd import holds_psd
 from models.options import Listed, Matrix, Number, Options, Positive
 from models.tables.signals import Clock, Signal
 from models.tables.source import MAIN_FILE, Source
@@ -80,7 +81,12 @@ def _signal(options: SignalOptions, source: Source) -> Signal:
     if MAIN_FILE in source.files:
         if options.signal is not None:
             raise InputError("is given beside a file; give only one", "signal")
-        return source.signal(options.channel)
+        signal = source.signal(options.channel)
+        if holds_psd(source):
+            raise InputError(
+                "is a PSD, not a record: it goes to spectral, or to damage with duration_s", MAIN_FILE
+            )
+        return signal
     if options.signal is None:
         raise InputError("is required: the samples, as a list or a file", "signal")
     rows = options.signal.T if options.signal.shape[1] == 1 else options.signal  # A column of samples.

@@ -1,0 +1,109 @@
+"""The default network's inputs from the exact counts under the reference filters."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from models.arrays import Flags, Floats
+from models.fatigue.features import Responses
+from models.fatigue.load import Load, RecordLines
+from models.fatigue.references import COUNTED_EXPONENTS, RESONATORS_AN_OCTAVE
+
+_LEAST_WEIGHT = 0.02  # A reference that weighs less is not worth counting.
+_FLAT = 0.98
+_TINY = 1e-300
+
+
+class Facts(NamedTuple):
+    """Of a reference; or, for each node, their weighted mean."""
+
+    log_count: Floats
+    log_over_base: Floats
+    log_norm: Floats
+    alpha: Floats
+
+
+class CountedResponses:
+    """The load's responses to the references, each counted when a node first needs it."""
+
+    def __init__(self, load: Load, lines: RecordLines, k: float) -> None:
+        self._load, self._lines, self._k = load, lines, k
+        self._gain = np.array([np.abs(each.gain(lines.harmonic)) for each in load.references])
+        self._facts = np.full((len(self._gain), len(Facts._fields)), np.nan)
+        resonances = [each.harmonic for each in load.references if each.resonant]
+        self._low_passes = slice(len(self._gain) - len(resonances))
+        self._resonators = slice(self._low_passes.stop, None)
+        steps = np.log2(lines.harmonic / np.array(resonances)[:, None]) * RESONATORS_AN_OCTAVE
+        self._nearness = np.maximum(1 - np.abs(steps), 0)
+
+    def features(self, responses: Responses) -> dict[str, Floats]:
+        gain, power = self._gain[self._low_passes], responses.tilted_power
+        overlap = np.maximum(responses.magnitude @ (gain * power).T, _TINY)
+        own = np.maximum(gain**2 @ power, _TINY)
+        passed, near = np.split(
+            responses.power_gain @ (np.vstack([gain**2, self._nearness]) * power).T, [len(gain)], 1
+        )
+        total, log_gain = responses.tilted_variance[:, None], np.log(overlap / own)
+        return {
+            **self._most_alike(responses, np.minimum(overlap / np.sqrt(total * own), 1), log_gain),
+            **self._quasi_static(
+                responses, overlap > _FLAT * np.sqrt(passed * own), passed / total, log_gain
+            ),
+            **self._resonant(responses, near / total),
+        }
+
+    def _most_alike(self, responses: Responses, likeness: Floats, log_gain: Floats) -> dict[str, Floats]:
+        """`likeness` is the cosine between a node's amplitude spectrum and each low-passed load's."""
+        best = likeness.max(axis=1)
+        weights = np.maximum(((1.002 - best[:, None]) / (1.002 - likeness)) ** 6 - _LEAST_WEIGHT, 0)
+        weights /= weights.sum(axis=1, keepdims=True)
+        facts = self._mean(weights, self._low_passes)
+        log_scaled_count = facts.log_count + (weights * log_gain).sum(axis=1)
+        return {
+            "count_likeness": best,
+            "count_distance": np.sqrt(1.001 - best),
+            "count_log_over_base": facts.log_over_base,
+            "count_log_norm_k": facts.log_over_base + facts.log_norm - responses.log_norm,
+            "count_alpha_0.75": facts.alpha - responses.alpha(0.75),
+            "count_log_scaled_over_base": np.clip(log_scaled_count - responses.log_base, -2, 1),
+        }
+
+    def _quasi_static(
+        self, responses: Responses, flat: Flags, share: Floats, log_gain: Floats
+    ) -> dict[str, Floats]:
+        """Up to some cutoff a node merely follows the load, and that part's count is known."""
+        last = np.maximum(np.cumprod(flat, axis=1).sum(axis=1) - 1, 0)
+        weights = np.eye(flat.shape[1])[last]
+        facts, followed = self._mean(weights, self._low_passes), (weights * share).sum(axis=1)
+        log_count = facts.log_count + (weights * log_gain).sum(axis=1)
+        return {
+            "static_count_over_base": np.exp(np.minimum(log_count - responses.log_base, 1)),
+            "static_log_over_base": followed * facts.log_over_base,
+            "static_remainder": np.sqrt(np.maximum(1 - followed, 0)),
+        }
+
+    def _resonant(self, responses: Responses, share: Floats) -> dict[str, Floats]:
+        """`share` is that of a node's power near each resonator."""
+        weights = np.maximum(share - _LEAST_WEIGHT, 0)
+        covered = weights.sum(axis=1)
+        facts = self._mean(weights / np.maximum(covered, _LEAST_WEIGHT)[:, None], self._resonators)
+        return {
+            "resonator_share": covered,
+            "resonator_log_over_base": facts.log_over_base,
+            "resonator_log_norm_k": facts.log_norm - responses.log_norm,
+        }
+
+    def _mean(self, weights: Floats, references: slice) -> Facts:
+        used = weights.any(axis=0)
+        rows = np.arange(len(self._gain))[references][used]
+        if len(new := rows[np.isnan(self._facts[rows, 0])]):
+            responses = Responses(self._load, self._lines, self._gain[new] ** 2, self._k)
+            counts = np.log(
+                np.maximum([self._load.counted(self._load.references[row]) for row in new], _TINY)
+            )
+            log_count = np.array([np.interp(-1 / self._k, -1 / COUNTED_EXPONENTS, each) for each in counts])
+            facts = Facts(
+                log_count, log_count - responses.log_base, responses.log_norm, responses.alpha(0.75)
+            )
+            self._facts[new] = np.nan_to_num(np.column_stack(facts), posinf=0, neginf=0)
+        return Facts(*(weights[:, used] @ self._facts[rows]).T)

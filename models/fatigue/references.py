@@ -1,0 +1,59 @@
+"""A fixed bank of filters under which a load is counted exactly.
+
+Band powers say nothing of a wave's shape: whether bumps are one-sided, or a shock arrives all at once. The
+counts under the filters most like a node do. Frequencies are harmonic numbers.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.arrays import Complexes, Floats
+from models.fatigue.counting import rainflow
+from models.fatigue.record import Record
+
+COUNTED_EXPONENTS = np.array([3, 3.5, 4, 5, 6, 7, 8, 10, 12])
+RESONATORS_AN_OCTAVE = 2
+_FIRST_CUTOFF, _FIRST_RESONANCE = 8, 32
+_DAMPING_RATIO = 0.05
+_MOST_SAMPLES_PER_HARMONIC = 8
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A low-pass filter, or a resonator."""
+
+    harmonic: float
+    resonant: bool
+
+    @property
+    def _cutoff(self) -> float:
+        return self.harmonic * (2 if self.resonant else 1)
+
+    def gain(self, harmonic: Floats) -> Floats | Complexes:
+        """It falls smoothly to 0 between the cutoff and twice that."""
+        low_pass: Floats = np.cos(np.pi / 2 * np.clip(harmonic / self._cutoff - 1, 0, 1)) ** 2
+        if not self.resonant:
+            return low_pass
+        r = harmonic / self.harmonic
+        friction = 2j * _DAMPING_RATIO * r
+        return low_pass * friction / (1 - r * r + friction)
+
+    def count(self, record: Record) -> Floats:
+        """(Σ n·s^k)^(1/k) of the filtered record, at each of COUNTED_EXPONENTS."""
+        from scipy import fft
+
+        gain = self.gain(np.arange(min(int(2 * self._cutoff), len(record.harmonics)), dtype=float))
+        most = int(fft.next_fast_len(_MOST_SAMPLES_PER_HARMONIC * len(gain), real=True))
+        cycles = rainflow(record.response(gain, min(record.response_samples(gain), most)))
+        return np.array([cycles.single_cycle_amplitude(k) for k in COUNTED_EXPONENTS])
+
+
+def bank(harmonics: int) -> list[Reference]:
+    """Low-pass filters an octave apart, the last of which passes everything; then the resonators."""
+    cutoffs = _FIRST_CUTOFF * 2.0 ** np.arange(((harmonics - 1) // 4).bit_length())
+    octaves = np.arange(0, np.log2(harmonics / _FIRST_RESONANCE), 1 / RESONATORS_AN_OCTAVE)
+    return [
+        *(Reference(cutoff, resonant=False) for cutoff in cutoffs.tolist()),
+        *(Reference(_FIRST_RESONANCE * 2**octave, resonant=True) for octave in octaves.tolist()),
+    ]

@@ -1,0 +1,96 @@
+import io
+
+import numpy as np
+import polars as pl
+import pytest
+
+from tests.running import ROOT
+
+LOAD = ROOT / "examples/data/simulated-road-load.csv"
+TRANSFER = ROOT / "examples/data/simulated-bracket-transfer.csv"
+DAMAGE = "/v1/fatigue/nsm/damage"
+
+
+def answer(response):
+    assert response.status_code == 200, response.text
+    return response.json()
+
+
+def test_a_measured_ride_gets_the_network_s_answer_beside_rainflow_and_dirlik(server, data_dir):
+    ride, fields = (
+        (data_dir / "fatigue/bike/00642.csv").read_bytes(),
+        {"sample_rate_hz": 1000, "sn_exponent": 5},
+    )
+    result = answer(server.post(DAMAGE, params=fields, content=ride))
+    counted = answer(server.post("/v1/fatigue/rainflow", params=fields | {"cycles": "none"}, content=ride))
+    assert result["channel"] == ["fork_counts", "shock_counts"]
+    assert result["model"] == {"name": "nsm", "version": 1, "data": "simulated"}
+    assert result["rainflow_amplitude"] == counted["equivalent_amplitude"]
+    assert result["equivalent_amplitude"] == pytest.approx(counted["equivalent_amplitude"], rel=0.03)
+    assert result["stationary_amplitude"] != pytest.approx(counted["equivalent_amplitude"], rel=0.1)
+
+
+def test_a_controller_s_psd_is_read_from_uff(server, data_dir):
+    psd = (data_dir / "fatigue/uff/sample_dataset58_psd.uff").read_bytes()
+    fields = {"sn_exponent": 5, "duration_s": 3600}
+    result = answer(server.post("/v1/fatigue/spectral", params=fields, content=psd))
+    assert (result["unit"], result["rms"]) == (
+        "g",
+        pytest.approx([0.56], abs=0.005),
+    )  # As the controller states.
+    same = answer(server.post(DAMAGE, params=fields, content=psd))
+    assert same["equivalent_amplitude"] == pytest.approx(result["equivalent_amplitude"])
+
+
+def test_files_give_the_same_over_http_and_on_the_command_line(server, dogbone, tmp_path):
+    files = {"file": LOAD.read_bytes(), "transfer": TRANSFER.read_bytes()}
+    result = answer(server.post(DAMAGE, data={"sn_exponent": 5, "verify_worst": 3}, files=files))
+    done = dogbone(
+        "predict",
+        "fatigue",
+        "nsm",
+        LOAD,
+        "--transfer",
+        TRANSFER,
+        "--sn-exponent",
+        5,
+        "-o",
+        tmp_path / "out.csv",
+    )
+    saved = pl.read_csv(tmp_path / "out.csv")
+    assert "Estimating nodes" in done.stderr
+    assert (saved["node"].to_list(), result["unit"]) == (result["node"], "MPa")
+    assert saved["equivalent_amplitude"].to_list() == pytest.approx(result["equivalent_amplitude"])
+    verified = result["verified"]
+    assert verified["equivalent_amplitude"] == pytest.approx(verified["rainflow_amplitude"], rel=0.1)
+
+
+def test_a_load_is_posted_back_with_the_same_result(server):
+    modes = {"frequency_hz": 14, "damping_ratio": 0.03, "gain": 2, "input_unit": "g", "output_unit": "MPa"}
+    load = answer(server.post("/v1/fatigue/load", content=LOAD.read_bytes()))["load"]
+    record = {"signal": pl.read_csv(LOAD)[:, 1].to_list(), "sample_rate_hz": 200, "signal_unit": "m/s2"}
+    posted, direct = (
+        answer(server.post(DAMAGE, json=fields | {"modes": modes, "sn_exponent": 8}))
+        for fields in ({"load": load}, record)
+    )
+    assert posted["equivalent_amplitude"] == pytest.approx(direct["equivalent_amplitude"], rel=1e-9)
+
+
+def test_large_integers_in_an_npy_do_not_overflow(server):
+    file = io.BytesIO()
+    np.save(file, np.array([-(2**31), 2**31 - 1, -(2**31)], np.int32))
+    cycles = answer(server.post("/v1/fatigue/rainflow", content=file.getvalue()))["cycles"]
+    assert (cycles["range"], cycles["count"]) == ([2**32 - 1] * 2, [0.5, 0.5])
+
+
+def test_labview_s_nan_is_refused_with_its_position(server):
+    response = server.post("/v1/fatigue/rainflow", content='{"signal": [1, 2, NaN, 0]}')
+    error = response.json()["errors"][0]
+    assert (response.status_code, error["field"], error["row"]) == (422, "signal", 3)
+
+
+def test_a_gap_stops_a_spectrum_but_not_a_count(server):
+    lines = LOAD.read_text().splitlines()
+    gapped = "\n".join(lines[:3000] + lines[3100:])
+    assert "not evenly sampled" in server.post(DAMAGE, params={"sn_exponent": 5}, content=gapped).text
+    assert answer(server.post("/v1/fatigue/rainflow", content=gapped))["cycle_count"][0] > 100

@@ -1,0 +1,164 @@
+import joblib
+import numpy as np
+import pytest
+
+from benchmarks import fatigue_cases as cases
+from models.errors import DomainError, InputError
+from models.fatigue import sweep
+
+AMPLITUDE = "equivalent_amplitude"
+TIME_S = np.arange(30_000) / 250
+FLAT = {"frequency_hz": [5, 60], "interpolation": "linear"}
+
+
+def test_a_stationary_gaussian_load_is_within_3_percent_of_rainflow(ask, noise):
+    load = {"signal": noise, "sample_rate_hz": 250, "sn_exponent": 5}
+    modes = cases.random_modes(30, np.random.default_rng(0))
+    answer = ask("damage", **load, modes=modes)
+    assert answer[AMPLITUDE] == pytest.approx(ask("rainflow", **load, modes=modes)[AMPLITUDE], rel=0.03)
+    assert answer["kurtosis"] == pytest.approx(3, abs=0.5)
+
+
+@pytest.mark.parametrize(("k", "target"), [(3, 0.02), (5, 0.05), (8, 0.08)])
+def test_a_measured_record_meets_the_accuracy_targets(ask, data_dir, k, target):
+    record = cases.band_passed(cases.channels(data_dir, "bike/00642.csv")[0])
+    modes = cases.random_modes(40, np.random.default_rng(0))
+    answer = ask("damage", **cases.request(record, k, modes=modes, verify_worst=40))
+    counted = answer["rainflow_amplitude"]
+    assert np.abs(answer[AMPLITUDE] / counted - 1).mean() < target
+    assert np.mean((answer[f"{AMPLITUDE}_low"] < counted) & (counted < answer[f"{AMPLITUDE}_high"])) >= 0.85
+    assert (answer["stationary_amplitude"] / counted).mean() < 0.9
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1e-150, 0), (-7.3, 0), (1e25, 0), (1, 1e4)])
+def test_scale_carries_through_and_offset_does_not(ask, rough, modes, scale, offset):
+    moved = ask("damage", **rough | {"signal": scale * rough["signal"] + offset}, modes=modes)
+    expected = abs(scale) * ask("damage", **rough, modes=modes)[AMPLITUDE]
+    assert moved[AMPLITUDE] == pytest.approx(expected, rel=1e-7, abs=0)
+
+
+def test_a_node_s_answer_does_not_depend_on_the_others(ask, rough, modes):
+    together = ask("damage", **rough, modes=modes | {"gain": [[0, 0], *modes["gain"]]}, sn_coefficient=1e9)
+    alone = ask("damage", **rough, modes=modes | {"gain": modes["gain"][2]})
+    assert together[AMPLITUDE][3] == pytest.approx(alone[AMPLITUDE][0], rel=1e-6)
+    assert (together[AMPLITUDE][0], together["life_s"][0], together["in_domain"][0]) == (0, 1e30, True)
+
+
+def test_a_very_sharp_resonance_is_resolved(ask):
+    # Miles' equation: under a flat PSD the variance is π/2 · f · Q · G, and the response is narrow-band.
+    modes = {"frequency_hz": 33.3, "damping_ratio": 1e-4, "gain": 1}
+    answer = ask("damage", **FLAT, psd=[2, 2], duration_s=1e6 / 33.3, modes=modes, sn_exponent=4)
+    assert answer[AMPLITUDE] == pytest.approx([(np.pi * 33.3 * 5000 * 2) ** 0.5 * 2**0.25], rel=1e-3)
+
+
+def test_two_levels_give_the_closed_form(ask):
+    # σ = 1 for 75% of the time and 2 for 25%: ⟨σ⁴⟩/⟨σ²⟩² = 4.75/1.75².
+    answer = ask("damage", **FLAT, psd=[[1, 1], [4, 4]], duration_s=[75, 25], sn_exponent=4)
+    assert (answer["kurtosis"][0], answer["ratio"][0]) == pytest.approx((4.65306, 1.11597), abs=1e-5)
+
+
+def test_two_levels_in_a_record_come_near_it(ask, noise, modes):
+    load = {"signal": noise * (1 + (TIME_S % 40 < 10)), "sample_rate_hz": 250}
+    answer = ask("damage", **load, sn_exponent=4, modes=modes)
+    assert answer["ratio"] == pytest.approx(1.11597, rel=0.04)
+    described = ask("load", **load, band_powers=False)
+    assert (described["kurtosis"], described["nsm"]["matrix"].sum()) == pytest.approx(
+        (4.65306, 4.65306), rel=0.04
+    )
+    assert np.median(described["nsm"]["relative"]) == pytest.approx(4.65306 / 3, rel=0.04)
+    assert described["psd"].sum() * np.diff(described["frequency_hz"])[0] == pytest.approx(
+        load["signal"].var(), rel=1e-3
+    )
+
+
+def test_results_follow_from_the_curve(ask, rough, modes):
+    answer = ask("damage", **rough, modes=modes, sn_coefficient=1e12, reference_cycles=2e6)
+    assert answer["damage"] == pytest.approx(2e6 * answer[AMPLITUDE] ** 5 / 1e12)
+    assert answer["life_s_low"] == pytest.approx(120 / answer["damage_high"])
+    assert answer[AMPLITUDE] == pytest.approx(answer["ratio"] * answer["stationary_amplitude"])
+
+
+def test_the_worst_nodes_are_counted_exactly(ask, rough, modes):
+    named = modes | {"node": ["rib", "weld", "lug"]}
+    answer, counted = (
+        ask("damage", **rough, modes=named, verify_worst=2),
+        ask("rainflow", **rough, modes=named),
+    )
+    worst = np.argsort(-answer[AMPLITUDE])[:2]
+    assert list(answer["verified"]["node"]) == list(answer["node"][worst])
+    assert list(answer["verified"]["rainflow_amplitude"]) == list(counted[AMPLITUDE][worst])
+    assert len(answer["rainflow_amplitude"]) == 0
+    short = ask("damage", **rough, modes=named, verify_worst=2, worst=2)
+    assert list(short["rainflow_amplitude"]) == list(counted[AMPLITUDE][worst])
+
+
+def test_with_no_transfer_function_each_channel_is_counted_too(ask, rough, noise):
+    channels = rough | {"signal": [noise, rough["signal"]]}
+    answer = ask("damage", **channels)
+    assert list(answer["rainflow_amplitude"]) == list(ask("rainflow", **channels)[AMPLITUDE])
+    assert answer["kurtosis"][1] == pytest.approx(
+        ask("load", signal=rough["signal"], sample_rate_hz=1)["kurtosis"]
+    )
+
+
+def test_goodman_uses_each_node_s_mean(ask, rough, modes):
+    plain = ask("damage", **rough, modes=modes)[AMPLITUDE]
+    raised = rough | {"signal": rough["signal"] - rough["signal"].mean() + 100}
+    answer = ask("damage", **raised, modes=modes, ultimate_strength=400)
+    assert answer[AMPLITUDE] == pytest.approx(plain / [0.75, 0.5, 1])
+
+
+@pytest.mark.parametrize(
+    ("samples", "reason"),
+    [
+        (np.sin(2 * np.pi * 10.004 * TIME_S), "pure tone"),
+        ((TIME_S > 20) * np.exp(-3 * abs(TIME_S - 20)) * np.sin(2 * np.pi * 20 * TIME_S), "single shock"),
+        (1.0 * (TIME_S == 20), "shock"),
+        (np.random.default_rng(0).standard_normal(500), "too short"),
+    ],
+)
+@pytest.mark.parametrize("through_modes", [False, True])
+def test_a_load_outside_the_domain_is_sent_to_the_exact_route(ask, modes, samples, reason, through_modes):
+    load = {
+        "signal": samples,
+        "sample_rate_hz": 250,
+        "sn_exponent": 5,
+        "modes": modes if through_modes else None,
+    }
+    with pytest.raises(DomainError, match=f"{reason}.*/v1/fatigue/rainflow"):
+        ask("damage", **load)
+    assert not ask("damage", **load, extrapolate=True)["in_domain"].any()
+    assert (ask("rainflow", **load)[AMPLITUDE] > 0).all()
+
+
+def test_an_exponent_outside_3_to_12_is_refused(ask, rough):
+    with pytest.raises(DomainError, match=r"sn_exponent, row 1: 14 is outside .* 3 to 12"):
+        ask("damage", **rough | {"sn_exponent": 14})
+
+
+def test_a_constant_load_does_no_damage(ask, rough, modes):
+    assert list(ask("damage", **rough | {"signal": np.full(5000, 0.1)}, modes=modes)[AMPLITUDE]) == [0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"signal": None}, "signal: is required"),
+        ({"sample_rate_hz": None}, "sample_rate_hz: is required"),
+        ({"duration_s": 3600}, "duration_s: does not go with a signal"),
+        ({"signal": [[1, 2]] * 100}, "one list for each channel"),
+        ({"signal": [1, 2, float("nan")]}, "signal, row 3"),
+        ({"channel": "2"}, "channel: must be a number from 1 to 1"),
+    ],
+)
+def test_a_muddled_request_is_refused(ask, rough, fields, message):
+    with pytest.raises(InputError, match=message):
+        ask("damage", **rough | fields)
+
+
+def test_workers_change_no_digit(ask, rough, monkeypatch):
+    monkeypatch.setattr(sweep, "_BLOCK_NODES", 16)
+    modes = cases.random_modes(70, np.random.default_rng(0))
+    alone = ask("damage", **rough, modes=modes)
+    with joblib.parallel_config("threading", n_jobs=2):
+        assert ask("damage", **rough, modes=modes)[AMPLITUDE] == pytest.approx(alone[AMPLITUDE], rel=1e-12)
