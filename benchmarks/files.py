@@ -65,7 +65,9 @@ def peak_memory_mb(data: bytes) -> float:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "export.csv")
         path.write_bytes(data)
-        return float(subprocess.check_output([sys.executable, "-m", "benchmarks.files", path]))
+        # A direct child would inherit this process's peak; the shell's child starts afresh.
+        command = ["sh", "-c", '"$@" && true', "sh", sys.executable, "-m", "benchmarks.files", str(path)]
+        return float(subprocess.check_output(command))
 
 
 def refusal_ms() -> float:
@@ -93,11 +95,11 @@ def measure() -> list[Result]:
         ours_s, peer_s = best_seconds(partial(ours, data)), best_seconds(partial(polars_told, data, *dialect))
         job = f"Read a {len(data) / 1e6:.0f} MB export with {name}"
         results.append(speedup(job, ours_s, "polars told the dialect", peer_s, 0.5))
-    broken = data.replace(b"\n9000,00000;", b"\n\n9000,00000;")
+    broken = data.replace(b"\n9000,00000;", b"\n# paused\n9000,00000;")
     return [
         *results,
         at_most("Peak memory for that export", peak_memory_mb(data), 1000, "MB"),
-        at_most("The same with a blank line in it, so read cell by cell", peak_memory_mb(broken), 1000, "MB"),
+        at_most("The same with a comment in it, so read cell by cell", peak_memory_mb(broken), 1000, "MB"),
         at_most("Refuse a workbook that unpacks to 1.1 GB", refusal_ms(), 100, "ms"),
     ]
 

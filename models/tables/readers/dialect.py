@@ -156,7 +156,17 @@ def _tokens(line: bytes) -> list[bytes]:
 
 
 def _squeezed(data: bytes) -> bytes:
-    for run in (b" " * 8, b"   ", b"  ", b"  "):
-        while run in data:
-            data = data.replace(run, b" ")
-    return data.replace(b"\n ", b"\n").replace(b" \r", b"\r").replace(b" \n", b"\n").strip(b" ")
+    """With no space beside another or at either end of a line. A file that has none is not copied."""
+    parts, start = [], 0
+    while start < len(data):
+        stop = data.find(b"\n", start + _TOP_BYTES) + 1 or len(data)
+        codes = np.frombuffer(data, np.uint8, stop - start, start)
+        for side in (1, -1):  # Keeps the first of a run of spaces, and then only if a cell follows it.
+            surplus = (codes == ord(" ")) & (np.roll(codes, side) <= ord(" "))
+            surplus[min(side, 0)] = codes[min(side, 0)] == ord(" ")
+            codes = codes[~surplus] if surplus.any() else codes
+            if not len(codes):
+                break
+        parts.append(codes)
+        start = stop
+    return data if sum(map(len, parts)) == len(data) else b"".join(part.data for part in parts)

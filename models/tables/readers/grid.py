@@ -13,7 +13,9 @@ _CELLS_AT_ONCE = 1_000_000
 
 
 class Grid:
-    def __init__(self, cells: pl.DataFrame, lines: Ints, widths: Ints | None = None) -> None:
+    def __init__(
+        self, cells: pl.DataFrame, lines: Ints, widths: Ints | None = None, true_points: bool = False
+    ) -> None:
         step = max(1, _CELLS_AT_ONCE // max(1, cells.height))
         for start in range(0, cells.width, step):  # In place, so that a long file is not held twice.
             for index, column in enumerate(numerals.tidied(cells[:, start : start + step]), start):
@@ -22,6 +24,8 @@ class Grid:
         self.lines = lines
         self.widths = widths
         """How many cells each line of a text file has, blank ones included."""
+        self.true_points = true_points
+        """Whether each point is a decimal mark, as in a workbook's true numbers."""
         self.kinds = np.concatenate(
             [_kinds(part) for part in self.cells.iter_slices(max(1, _CELLS_AT_ONCE // cells.width))]
         )

@@ -39,10 +39,20 @@ def find_blocks(grid: Grid, header_row: int | None) -> list[Block]:
     heads: list[Head] = []
     end = len(grid.kinds)
     # Smaller tables may stand above the largest.
-    while (head := find_head(grid, end)) and (not heads or _is_table(grid, head, end)):
-        heads.insert(0, head)
-        end = head.start
+    while (head := find_head(grid, end)) and (not heads or _is_table(grid, head, end, heads[0])):
+        heads.insert(0, _first_like(grid, head))
+        end = heads[0].start
     return _blocks_from(grid, heads) if heads else []
+
+
+def _first_like(grid: Grid, head: Head) -> Head:
+    above = grid.between(0, head.row or 0)
+    alike = above[(grid.kinds[above] == grid.kinds[head.start]).all(axis=1)]
+    return next((head_at(grid, int(row)) for row in alike if names_in(grid, row) == head.names), head)
+
+
+def _shared_names(head: Head, other: Head) -> int:
+    return len({name.casefold() for name in head.names if name} & {name.casefold() for name in other.names})
 
 
 def _chosen_head(grid: Grid, line: int) -> Head:
@@ -54,11 +64,13 @@ def _chosen_head(grid: Grid, line: int) -> Head:
     return head_at(grid, row)
 
 
-def _is_table(grid: Grid, head: Head, stop: int) -> bool:
+def _is_table(grid: Grid, head: Head, stop: int, neighbour: Head) -> bool:
     """Rather than lines of metadata, which have a word before each number."""
     rows = grid.between(head.first, stop)
     if head.row is None or not len(rows) or grid.filled[head.row] < 2:
         return False
+    if _shared_names(head, neighbour) > 1:
+        return True
     kinds = grid.kinds[rows[0]]
     named = np.count_nonzero((kinds != BLANK) & (grid.kinds[head.row] == BLANK)) <= 1
     return bool(named and (grid.numbers[rows[0]] >= 2 or (NUMBER in kinds and WORD not in kinds)))
@@ -113,8 +125,8 @@ def _starts_another(grid: Grid, row: int, head: Head, names: tuple[str, ...]) ->
         return False
     other = head_at(grid, row)
     apart = not grid.numbers[row - 1] and not _is_data(grid, head, row - 1)
-    related = any(other.units) or not set(filled).isdisjoint(head.names)
-    return (apart or related) and _is_table(grid, other, len(grid.kinds))
+    related = any(other.units) or _shared_names(head, other) > 0
+    return (apart or related) and _is_table(grid, other, len(grid.kinds), head)
 
 
 def _is_data(grid: Grid, head: Head, row: int) -> bool:

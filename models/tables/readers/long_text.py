@@ -53,7 +53,7 @@ def regular_sheet(data: bytes, separator: str, reading: Reading) -> list[Sheet]:
     top = dialect.top_lines(data)
     grid = grid_of(b"\n".join([*top, data[-_TAIL_BYTES:].partition(b"\n")[2]]), separator, reading)
     blocks = find_blocks(grid, reading.options.header_row)
-    if len(blocks) != 1 or not _is_unbroken(grid, blocks[0], separator, len(top)):
+    if len(blocks) != 1 or not _is_one_table(grid, blocks[0], separator, len(top)):
         return []
     [block] = blocks
     marks = marks_of(grid, block, separator, reading.options)
@@ -63,18 +63,10 @@ def regular_sheet(data: bytes, separator: str, reading: Reading) -> list[Sheet]:
     lines = count(plan.data, "\n", start) + (not plan.data.endswith(b"\n"))
     rows = lines if block.left_out else lines - beyond
     reading.check_size(rows, plan.width)
-    frame = None if any(block.head.names[plan.width :]) else _parsed(plan, start, lines, rows)
-    if frame is None:
+    body = None if any(block.head.names[plan.width :]) else _body(plan, start, lines, rows, grid.cells.width)
+    if body is None:
         return []
-    as_text = cache(lambda: plan.parse(as_numbers=False).head(rows))
-
-    def cells(index: int) -> pl.Series:
-        return tidied((as_text() if index in plan.numeric else frame)[:, [index]]).to_series()
-
-    used = np.array([index < plan.width and frame[:, index].count() > 0 for index in range(grid.cells.width)])
-    first = plan.skipped_lines + 1
-    grid.lines[len(grid.lines) - beyond :] = first + rows + np.arange(beyond)
-    body = Body(range(first, first + rows), cells, used, {index: frame[:, index] for index in plan.numeric})
+    grid.lines[len(grid.lines) - beyond :] = plan.skipped_lines + 1 + rows + np.arange(beyond)
     sheet = sheet_of(grid, block, body, marks)
     sheet.reread = lambda line: sheets_of(
         grid_of(data, separator, reading), "", separator, reading.options, line
@@ -89,13 +81,12 @@ def _without_last(data: bytes, lines: int) -> bytes:
     return data[: end + 1]
 
 
-def _is_unbroken(grid: Grid, block: Block, separator: str, top_lines: int) -> bool:
+def _is_one_table(grid: Grid, block: Block, separator: str, top_lines: int) -> bool:
     rows = block.parts[0]
     return (
         len(block.parts) == 1
         and min(block.left_out, default=len(grid.lines)) > rows.max(initial=0)
         and len(rows) > 1
-        and rows[-1] - rows[0] == len(rows) - 1
         and grid.lines[rows[0]] < top_lines < grid.lines[rows[-1]]
         and ragged(grid, block.head, rows, separator) is None
     )
@@ -120,25 +111,45 @@ def _plan(data: bytes, grid: Grid, block: Block, marks: Marks) -> _Plan:
     )
 
 
-def _parsed(plan: _Plan, start: int, lines: int, rows: int) -> pl.DataFrame | None:
+def _body(plan: _Plan, start: int, lines: int, rows: int, width: int) -> Body | None:
+    """Of the `lines` from byte `start` on, the first `rows`."""
     if not plan.numeric or len(plan.mark) > 1:  # Only a column of numbers trips over a second header.
         return None
     try:
         frame = plan.parse(as_numbers=True)
     except pl.exceptions.PolarsError:
         return None
-    if frame.height != lines:  # A cell holds a line break.
+    if frame.height != lines or _may_group_thousands(plan, start, frame):  # Or a cell holds a line break.
         return None
     frame = frame.head(rows)
-
-    def outside_text(sign: str) -> int:
-        texts = frame.select(pl.col(pl.String).str.count_matches(sign, literal=True).sum())
-        return count(plan.data, sign, start) - int(texts.to_numpy().sum())
-
-    if plan.mark != "." and plan.data.find(b".", start) >= 0 and outside_text("."):
-        return None  # polars would take a point for the decimal mark, but it may group thousands.
+    filled = np.ones(rows, bool)
     if frame[:, -1].has_nulls():  # polars fills short and blank lines with nulls.
-        blank = frame.select(pl.all_horizontal(pl.all().is_null()).any()).item()
-        if blank or outside_text(plan.separator) != rows * (plan.width - 1):
+        filled = frame.select(pl.any_horizontal(pl.all().is_not_null())).to_series().to_numpy()
+        separators = _outside_text(plan, start, frame, plan.separator)
+        if plan.width == 1 or separators != np.count_nonzero(filled) * (plan.width - 1):
             return None
-    return frame
+    blank = rows - int(np.count_nonzero(filled))
+    frame = frame.filter(filled) if blank else frame
+    as_text = cache(lambda: plan.parse(as_numbers=False).head(rows).filter(filled))
+
+    def cells(index: int) -> pl.Series:
+        return tidied((as_text() if index in plan.numeric else frame)[:, [index]]).to_series()
+
+    first = plan.skipped_lines + 1
+    used = np.array([index < plan.width and frame[:, index].count() > 0 for index in range(width)])
+    numbers = {index: frame[:, index] for index in plan.numeric}
+    return Body(
+        first + np.flatnonzero(filled) if blank else range(first, first + rows), cells, used, blank, numbers
+    )
+
+
+def _may_group_thousands(plan: _Plan, start: int, frame: pl.DataFrame) -> bool:
+    """polars takes a point for the decimal mark even where it was told of commas."""
+    return (
+        plan.mark != "." and plan.data.find(b".", start) >= 0 and _outside_text(plan, start, frame, ".") > 0
+    )
+
+
+def _outside_text(plan: _Plan, start: int, frame: pl.DataFrame, sign: str) -> int:
+    in_text = frame.select(pl.col(pl.String).str.count_matches(sign, literal=True).sum())
+    return count(plan.data, sign, start) - int(in_text.to_numpy().sum())

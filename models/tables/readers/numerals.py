@@ -98,9 +98,10 @@ class Marks:
     chosen: str
     """By the user."""
     separator: str
-    """Empty in a workbook or Parquet file, whose true numbers are spelled with a point."""
+    """Empty in a workbook or Parquet file."""
     columns: Iterable[pl.Series] = ()
     """Drawn on once, when first needed."""
+    true_points: bool = False
 
     @cached_property
     def shown(self) -> set[str]:
@@ -108,7 +109,7 @@ class Marks:
 
     def is_decimal(self, sign: str, cells: pl.Series) -> bool | None:
         """Whether `sign` is the decimal mark where it could also group thousands; None if nothing tells."""
-        if sign == "." and not self.separator:
+        if sign == "." and self.true_points:
             return True
         if self.chosen:
             return sign == self.chosen
@@ -117,7 +118,7 @@ class Marks:
         if len(self.shown) == 1 and sign in self.shown:
             return True
         if self.shown:  # Other columns are believed only where that mark is usual with this separator.
-            usual = self.separator not in (("", ";") if sign == "," else (",",))
+            usual = self.separator not in ("", ";" if sign == "," else ",")
             return False if len(self.shown) == 1 and usual else None
         # 1.200 beside 950 has neither a fixed number of decimals nor the fewest.
         grouped = cells.str.contains(r"\.\d\d0$").any() and cells.str.contains(r"^[+-]?[1-9]\d*$").any()

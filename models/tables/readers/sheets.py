@@ -29,6 +29,9 @@ class Body:
     cells: Callable[[int], pl.Series]
     """A column's text, by its index."""
     used: Flags
+    """The columns that hold anything."""
+    passed_over: int
+    """Blank and comment lines among the rows."""
     parsed: dict[int, pl.Series]
     """The columns that are already numbers."""
 
@@ -41,9 +44,9 @@ def sheets_of(
     for block in find_blocks(grid, options.header_row if line is None else line):
         rows = np.concatenate(block.parts)
         if len(rows) or not sheets:
-            body = Body(
-                grid.lines[rows], partial(_cells, grid, rows), np.asarray(grid.kinds[rows].any(axis=0)), {}
-            )
+            used = np.asarray(grid.kinds[rows].any(axis=0))
+            gaps = sum(int(part[-1] - part[0]) + 1 - len(part) for part in block.parts if len(part))
+            body = Body(grid.lines[rows], partial(_cells, grid, rows), used, gaps, {})
             sheet = sheet_of(grid, block, body, marks_of(grid, block, separator, options))
             sheet.reread = partial(sheets_of, grid, name, separator, options)
             sheet.fault = ragged(grid, block.head, rows, separator)
@@ -65,7 +68,7 @@ def _cells(grid: Grid, rows: Ints, column: int) -> pl.Series:
 def marks_of(grid: Grid, block: Block, separator: str, options: ReadOptions) -> Marks:
     rows = np.concatenate(block.parts)
     numeric = (_cells(grid, rows, index) for index in np.flatnonzero(block.head.numeric).tolist())
-    return Marks(options.decimal_mark, separator, numeric)
+    return Marks(options.decimal_mark, separator, numeric, grid.true_points)
 
 
 def sheet_of(grid: Grid, block: Block, body: Body, marks: Marks) -> Sheet:
@@ -86,20 +89,19 @@ def sheet_of(grid: Grid, block: Block, body: Body, marks: Marks) -> Sheet:
     filled = ([cell for cell in cells if cell] for cells in above)
     sheet.metadata = {cells[0].rstrip(" :"): " ".join(cells[1:]) for cells in filled}
     sheet.top = lambda: [(int(grid.lines[row]), grid.row(row)) for row in grid.used[:_TOP_ROWS]]
-    _describe(sheet, grid, block)
+    _describe(sheet, grid, block, body.passed_over)
     return sheet
 
 
-def _describe(sheet: Sheet, grid: Grid, block: Block) -> None:
+def _describe(sheet: Sheet, grid: Grid, block: Block, passed_over: int) -> None:
     below = grid.after(block.head.start)
     if below is not None and below < block.head.first and set(grid.row(below)) <= {"", "-"}:
         sheet.notes.append(f"Took the dashes in line {grid.lines[below]} for a row of units.")
     if len(block.parts) > 1:
-        sheet.notes.append(f"Joined {len(block.parts)} blocks that repeat the header.")
-    spans = sum(int(part[-1] - part[0]) + 1 - len(part) for part in block.parts if len(part))
-    if spans:  # In a single column, a blank line may as well be a missing value.
+        sheet.notes.append(f"Joined {len(block.parts)} blocks that repeat the header, without their titles.")
+    if passed_over:  # In a single column, a blank line may as well be a missing value.
         told = sheet.warnings if len(sheet.columns) == 1 else sheet.notes
-        told.append(f"Passed over blank or comment lines among the data: {spans}.")
+        told.append(f"Passed over blank or comment lines among the data: {passed_over}.")
     if block.left_out:
         first = min(block.left_out)
         text = " ".join(filter(None, grid.row(first)))
@@ -111,14 +113,23 @@ def ragged(grid: Grid, head: Head, rows: Ints, separator: str) -> InputError | N
     """A line with a cell too many or too few may have every value under the wrong name."""
     if grid.widths is None or not len(rows):
         return None
+    if separator == " " and 0 < sum(map(bool, head.units)) < sum(map(bool, head.names)):
+        return InputError(
+            "has fewer units than columns, and spaces do not tell whose is left out; write - for it"
+        )
     widths = grid.widths[rows]
-    expected = int(np.bincount(widths).argmax() if head.row is None else grid.widths[head.row])
+    usual = int(np.bincount(widths).argmax())
+    expected = usual if head.row is None else int(grid.widths[head.row])
     broken = grid.kinds[rows, expected:].any(axis=1)
+    # A blank cell too many is a trailing separator, unless the blank may have been pushed there.
+    long = widths > max(expected, usual)
+    if long.any() and not grid.kinds[rows[~long], expected - 1].all():
+        broken |= long
     last = int(np.flatnonzero(head.numeric | np.array(head.names, bool)).max(initial=0))
     short = widths <= min(last, expected - 1)
     if separator == " ":
         broken |= short
-    elif short.any() and np.count_nonzero(short) <= max(1, len(rows) // 10):
+    elif 0 < np.count_nonzero(short) <= max(1, len(rows) // 10):
         # People and Excel leave off blank cells at the end. That is believed if the last column has gaps.
         full = grid.kinds[rows[~short], last]
         if len(full) > 1 and (full == NUMBER).all():
@@ -127,11 +138,7 @@ def ragged(grid: Grid, head: Head, rows: Ints, separator: str) -> InputError | N
         return None
     row = int(broken.argmax())
     named = "the other lines have" if head.row is None else f"the header in line {grid.lines[head.row]} has"
-    hint = (
-        "; a comma within a number or a text needs quotes"
-        if separator == "," and widths[row] > expected
-        else ""
-    )
-    return InputError(
-        f"line {grid.lines[rows[row]]} has {widths[row]} cells, but {named} {expected}{hint}", row=row + 1
-    )
+    message = f"line {grid.lines[rows[row]]} has {widths[row]} cells, but {named} {expected}"
+    if separator == "," and widths[row] > expected:
+        message += "; a comma within a number or a text needs quotes"
+    return InputError(message, row=row + 1)

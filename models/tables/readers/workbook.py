@@ -7,6 +7,7 @@ import polars as pl
 from models.tables.readers.archive import opened
 from models.tables.readers.grid import Grid
 from models.tables.readers.head import WINDOW_ROWS
+from models.tables.readers.numerals import either_way
 from models.tables.readers.sheets import sheets_of
 from models.tables.readers.workbook_survey import Package, Survey
 from models.tables.reading import Reading
@@ -26,28 +27,34 @@ def read(data: bytes, reading: Reading) -> list[Sheet]:
         reading.check_size(max(1, survey.rows - WINDOW_ROWS), survey.columns)
         unpacked_bytes += survey.rows * survey.columns * _CELL_BYTES + survey.text_bytes
         reading.limits.check("unpacked_bytes", unpacked_bytes)
-        texts = _texts(workbook, name, survey)
-        if texts.height:
-            sheets += sheets_of(Grid(texts, np.arange(texts.height) + 1), name, "", reading.options)
+        if grid := _grid(workbook, name, survey):
+            sheets += sheets_of(grid, name, "", reading.options)
     return sheets
 
 
-def _texts(workbook: fastexcel.ExcelReader, name: str, survey: Survey) -> pl.DataFrame:
+def _grid(workbook: fastexcel.ExcelReader, name: str, survey: Survey) -> Grid | None:
     """Each cell as text. fastexcel's own text rounds to nine decimals, so numbers are loaded as numbers."""
     sheet = workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
     texts = sheet.to_polars()
     if not texts.width:
-        return texts
+        return None
     numbers = workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="float").to_polars()
-    special = survey.special.partition_by("column")
-    by_column = {cells["column"][0] - 1: cells for cells in special}
-    columns = []
+    special = survey.special.filter(pl.col("row") <= texts.height).with_columns(pl.col("row") - 1)
+    by_column = special.partition_by("column", as_dict=True)
+    columns, true_points = [], True
     for info, text, number in zip(sheet.selected_columns, texts, numbers, strict=True):
         cells = pl.DataFrame({"text": text, "number": number}).select(_exact()).to_series()
-        if info.absolute_index in by_column:
-            cells = _as_shown(cells, by_column[info.absolute_index])
-        columns.append(cells.alias(str(info.index)))
-    return pl.DataFrame(columns)
+        own = by_column.get((info.absolute_index + 1,), special.clear())
+        typed = own.filter("is_text")["row"]
+        true_points &= not cells.gather(typed).str.strip_chars().str.contains(either_way(".")).any()
+        columns.append((_as_shown(cells, own).alias(str(info.index)), typed))
+    frame = pl.DataFrame([cells if true_points else _unmistakable(cells, typed) for cells, typed in columns])
+    return Grid(frame, np.arange(frame.height) + 1, true_points=true_points)
+
+
+def _unmistakable(cells: pl.Series, typed: pl.Series) -> pl.Series:
+    """Sets the true number 1.234 apart from the text 1.234, whose point may group thousands."""
+    return cells.str.replace(either_way("."), "${0}0").scatter(typed, cells.gather(typed))
 
 
 def _exact() -> pl.Expr:
@@ -60,8 +67,10 @@ def _exact() -> pl.Expr:
 
 def _as_shown(cells: pl.Series, special: pl.DataFrame) -> pl.Series:
     """A cell that shows 12% holds 0.12, and one that shows #DIV/0! would pass for blank."""
-    special = special.filter(pl.col("row") <= len(cells))
-    rows = special["row"] - 1
+    special = special.filter(~pl.col("is_text"))
+    if special.is_empty():
+        return cells
+    rows = special["row"]
     percent = (cells.gather(rows).cast(pl.Float64, strict=False) * 100).round_sig_figs(15).cast(
         pl.String
     ) + "%"

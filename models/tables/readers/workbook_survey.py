@@ -31,7 +31,7 @@ class Survey:
     text_bytes: int
     """A text is stored once, however many cells repeat it."""
     special: pl.DataFrame
-    """The row and column of each cell with `percent` true or an `error`."""
+    """The row and column of each cell that `is_text`, shows a `percent` or holds an `error`."""
 
 
 class Package:
@@ -99,7 +99,9 @@ class Package:
             rows = int(cells["row"].to_numpy().max(initial=rows))
             columns = int(cells["column"].to_numpy().max(initial=columns))
             text_bytes += int(self._text_bytes.take(cells["text"].drop_nulls().to_numpy(), mode="clip").sum())
-            special.append(cells.filter(pl.col("percent") | pl.col("error").is_not_null()))
+            special.append(
+                cells.filter(pl.col("is_text") | pl.col("percent") | pl.col("error").is_not_null())
+            )
         return Survey(rows, columns, text_bytes, pl.concat(special))
 
     def _tags(self, part: str) -> Iterator[pl.Series]:
@@ -125,6 +127,7 @@ def _described(tags: pl.Series, percent_styles: list[str]) -> pl.DataFrame:
     is_number = ~tag.contains(r' t="(?:s|str|b|inlineStr)"')
     return tags.to_frame().select(
         is_row=is_row,
+        is_text=~is_number,
         place=tag.extract(r"""\sr\s*=\s*["'](\w*)"""),
         filled=~is_row & ~tag.contains("^[^>]*/>"),
         text=only_where(' t="s"', r"<v>(\d{1,12})").cast(pl.Int64),

@@ -71,6 +71,8 @@ def test_a_workbook_keeps_every_digit_and_its_row_numbers():
 def test_numbers_typed_as_text_do_not_change_a_workbooks_true_numbers():
     data = workbook({"Data": [["cycle", "stress"], ["1,5", 1.234], [2, "2,5"]]})
     assert read(data, CYCLE, STRESS_MPA) == [[1.5, 2], [1.234, 2.5]]
+    data = workbook({"Data": [["cycle", "stress"], [1.234, "1.234"], [2, "2,5"]]})
+    assert read(data, CYCLE, STRESS_MPA) == [[1.234, 2], [1234, 2.5]]
 
 
 @pytest.mark.parametrize("header", ["Strain (%)", "Strain"])

@@ -49,6 +49,8 @@ def test_an_oddity_deep_in_the_file_changes_nothing(deep):
     [
         ("3001;75O;x;7", r"row 3001: must be a number, got '75O' \(line 3004"),
         ("3001;;x;7", r"row 3001: is required.*\(line 3004"),
+        ("\n\n3001;;x;7", r"row 3001: is required.*\(line 3006"),
+        ("****;****;****;****", "row 3001: is required"),
         ("3001;NaN;x;7", "row 3001: is required"),
         ("3001;7;50;x;7", "line 3004 has 5 cells"),
         ("3001;750", "line 3004 has 2 cells"),

@@ -104,8 +104,10 @@ def test_a_table_of_words(text):
         (" \n\n", "is empty"),
         ("cycle,stress\n", "no rows"),
         ("cycle,stress\n1,10\n2,1,5\n3,30\n", "line 3 has 3 cells, but the header in line 1 has 2"),
+        ("cycle,stress,remark\n1,10,\n2,1,5,\n3,30,\n", "line 3 has 4 cells"),
         ("cycle,stress\n1,10,5\n2,1,5\n", "line 2 has 3 cells"),
         ("cycle,stress,other\n1,10,5\n2,5\n3,30,5\n", "line 3 has 2 cells"),
+        ("cycle stress\n GPa\n1 10\n2 5\n", "fewer units than columns"),
         ("cycle stress other\n1 10 5\n2 5\n3 30 5\n", "line 3 has 2 cells"),
         ("cycle,stress\n1,10\n2,oops\n3,30\n", r"row 2: .*got 'oops' \(line 3, column 'stress'\)"),
         ("cycle,stress\n1,oops\n2,20\n3,30\n", "row 1: must be a number"),
@@ -183,6 +185,16 @@ def test_of_two_tables_that_fit_the_user_chooses():
     assert read(TWO_TABLES, STRESS_MPA, sheet="2") == [[30, 40, 50]]
     with pytest.raises(InputError, match="sheet: the file has no '3'"):
         read(TWO_TABLES, STRESS_MPA, sheet="3")
+
+
+def test_a_first_block_with_gaps_is_not_taken_for_metadata():
+    assert read("id,stress,t\nA,1,\nid,stress,t\nB,2,3\nC,3,4\n", STRESS_MPA) == [[1, 2, 3]]
+
+
+@pytest.mark.parametrize("rows", [1, 5])
+def test_a_table_that_goes_on_in_another_order_is_another_table(rows):
+    with pytest.raises(InputError, match="several tables"):
+        read("id,stress\nA,1\nB,2\nstress,id\n" + "3,C\n" * rows, STRESS_MPA)
 
 
 def test_a_header_repeated_with_other_units_is_another_table():

@@ -8,6 +8,12 @@ import pytest
 from models.errors import InputError
 from tests.models.tables.reading import source
 
+LABVIEW = (
+    "LabVIEW Measurement\t\nWriter_Version\t2\nSeparator\tTab\nDate\t2024/02/03\n***End_of_Header***\t\n\t\n"
+    "Channels\t1\t\nSamples\t3\t\nY_Unit_Label\tVolts\t\nX0\t0,0E+0\t\nDelta_X\t0,005\t\n***End_of_Header***\t\t\n"
+    "X_Value\tVoltage\tComment\n0,000\t1,5\n0,005\t-2,0\n0,010\t3,0\n"
+)
+
 
 def timed(times, header="Time (s)", format="{:.6f}"):
     return f"{header};load [kN]\n" + "".join(
@@ -33,6 +39,7 @@ def timed(times, header="Time (s)", format="{:.6f}"):
         ("time,101,102\n0,1,5\n0.5,-2,0\n1,3,25\n", [[1, -2, 3], [5, 0, 25]]),
         ("Date,Time,load\n01.02.2024,10:00:00,1\n01.02.2024,10:00:01,-2\n", [[1, -2]]),
         ("time load\n2024-02-01 10:00:00 1\n2024-02-01 10:00:01 -2\n", [[1, -2]]),
+        (LABVIEW, [[1.5, -2, 3]]),
         ("1.5,-2,3,-4,5,-6\n", [[1.5, -2, 3, -4, 5, -6]]),
     ],
 )
