@@ -1,0 +1,152 @@
+"""Tables over HTTP, beside MLServer, a hand-written FastAPI service and an empty route."""
+
+import hashlib
+import subprocess
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import orjson
+import polars as pl
+
+from benchmarks.harness import Result, speedup
+from benchmarks.serving import client, servers
+from benchmarks.serving.inputs import TASKS, random_table
+from models import store
+from models.arrays import Array
+from models.catalog import SHIPPED_DIR
+from models.tasks import get_task
+
+Columns = Mapping[str, Array]
+_ROUNDS = 3
+_ROUND_S = 0.7
+_SIZES = {1: (500, 8), 1000: (10, 1), 100_000: (1, 1)}
+"""By rows: how many different tables take turns, and over how many connections."""
+_DATATYPES = {"f": "FP64", "i": "INT64", "b": "BOOL", "U": "BYTES"}
+
+
+@dataclass(frozen=True)
+class Route:
+    """One way to put a table to one server."""
+
+    port: int
+    request: Callable[[Columns], bytes]
+    answer: Callable[[bytes], Columns]
+
+
+def measure() -> list[Result]:
+    models = {task: _trained(task) for task in TASKS}
+    results: list[Result] = []
+    with (
+        servers.dogbone() as ours,
+        servers.hand_written(models) as fastapi,
+        servers.mlserver(models) as mlserver,
+    ):
+        for task, version in models.items():
+            path = f"/v1/{task}/{version.parent.name}/predict"
+            routes = {
+                "JSON": _json_route(ours.port, path),
+                "CSV": _csv_route(ours.port, path),
+                "hand-written JSON": _json_route(fastapi.port, f"/{task}/json"),
+                "hand-written CSV": _csv_route(fastapi.port, f"/{task}/csv"),
+                "MLServer": _tensor_route(mlserver.port, f"/v2/models/{task}/infer"),
+            }
+            results += _one_row(task, routes, _json_route(fastapi.port, "/empty"))
+            results += [result for rows in (1000, 100_000) for result in _many_rows(task, routes, rows)]
+    return results
+
+
+def _trained(task: str) -> Path:
+    """The shipped model, trained once more so that it comes with its scikit-learn estimators."""
+    shipped = SHIPPED_DIR / task / get_task(task).shipped
+    manifest = shipped / str(store.versions(shipped)[0]) / store.MANIFEST_FILE
+    folder = servers.MODEL_DIR / task / hashlib.sha256(manifest.read_bytes()).hexdigest()[:12]
+    if not store.versions(folder):
+        command = [str(servers.DOGBONE), "train", task, "--name", folder.name]
+        subprocess.run(command, env=servers.environment(), stdout=sys.stderr, check=True)
+    return folder / "1"
+
+
+def _one_row(task: str, routes: Mapping[str, Route], empty: Route) -> Iterator[Result]:
+    job = f"{task.capitalize()}, one row"
+    contenders = {name: route for name, route in routes.items() if "CSV" not in name}
+    _check_equal(contenders, random_table(task, 1, 0))
+    seconds = _seconds(contenders | {"empty": empty}, task, 1)
+    yield speedup(job, seconds["JSON"], "MLServer", seconds["MLServer"], 30)
+    yield speedup(job, seconds["JSON"], "hand-written", seconds["hand-written JSON"], 2)
+    yield speedup(job, seconds["JSON"], "empty route", seconds["empty"], 0.4)
+
+
+def _many_rows(task: str, routes: Mapping[str, Route], rows: int) -> Iterator[Result]:
+    _check_equal(routes, random_table(task, rows, 0))
+    seconds = _seconds(routes, task, rows)
+    for form in ("JSON", "CSV"):
+        job = f"{task.capitalize()}, {rows:,} rows as {form}"
+        yield speedup(job, seconds[form], "MLServer (JSON)", seconds["MLServer"], 5)
+        yield speedup(job, seconds[form], "hand-written", seconds[f"hand-written {form}"], 2)
+
+
+def _check_equal(routes: Mapping[str, Route], table: Columns) -> None:
+    """ONNX Runtime works in float32, which now and then finds another neighbour: 1 row in 100 may differ."""
+    answers = {
+        name: route.answer(client.fetch(route.port, route.request(table))) for name, route in routes.items()
+    }
+    for output, expected in answers["MLServer"].items():
+        for name, answer in answers.items():
+            errors = np.abs(np.subtract(answer[output], expected)) / np.abs(expected).max()
+            if not (np.quantile(errors, 0.99) < 1e-4 if "hand-written" in name else errors.max() < 1e-6):
+                raise AssertionError(f"{name} and MLServer differ in {output}, by up to {errors.max():.1e}")
+
+
+def _seconds(routes: Mapping[str, Route], task: str, rows: int) -> dict[str, float]:
+    """Each route's best round. They take turns, so that a slow spell of the machine falls on all."""
+    count, connections = _SIZES[rows]
+    tables = [random_table(task, rows, seed + 1) for seed in range(count)]
+    requests: dict[str, Sequence[bytes]] = {
+        name: [*map(route.request, tables)] for name, route in routes.items()
+    }
+    rounds = [
+        {
+            name: client.seconds_each(route.port, requests[name], connections, _ROUND_S)
+            for name, route in routes.items()
+        }
+        for _ in range(_ROUNDS)
+    ]
+    return {name: min(seconds[name] for seconds in rounds) for name in routes}
+
+
+def _json_route(port: int, path: str) -> Route:
+    def request(table: Columns) -> bytes:
+        return client.post(path, orjson.dumps({name: cells.tolist() for name, cells in table.items()}))
+
+    return Route(port, request, orjson.loads)
+
+
+def _csv_route(port: int, path: str) -> Route:
+    return Route(
+        port,
+        lambda table: client.post(path, pl.DataFrame(table).write_csv().encode(), "text/csv", "text/csv"),
+        lambda body: {
+            column.name: column.to_numpy() for column in pl.read_csv(body, infer_schema_length=None)
+        },
+    )
+
+
+def _tensor_route(port: int, path: str) -> Route:
+    def request(table: Columns) -> bytes:
+        tensors = [
+            {
+                "name": name,
+                "shape": cells.shape,
+                "datatype": _DATATYPES[cells.dtype.kind],
+                "data": cells.tolist(),
+            }
+            for name, cells in table.items()
+        ]
+        return client.post(path, orjson.dumps({"inputs": tensors}))
+
+    return Route(
+        port, request, lambda body: {out["name"]: out["data"] for out in orjson.loads(body)["outputs"]}
+    )
