@@ -1,6 +1,7 @@
 """The report's plots, as Plotly figures in JSON."""
 
 import html
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,31 +10,55 @@ from models.arrays import Floats
 from training.job import Chart, HeldOut
 
 Figure = dict[str, Any]
-_MAX_POINTS = 2000
+MAX_POINTS = 2000
 _GUIDE = {"mode": "lines", "line": {"color": "#6b7785", "width": 1}, "showlegend": False, "hoverinfo": "skip"}
+# After Okabe and Ito.
+_COLORS = ("#0b66a8", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6b7785")
+_DASHES = ("solid", "dash", "dot", "dot", "dashdot")
 
 
 def chart(chart: Chart) -> Figure:
-    traces = []
-    for name, (x, y) in chart.series.items():
-        xs = [_text(value) if isinstance(value, str) else value for value in np.asarray(x).tolist()]
-        ys = np.asarray(y, float).tolist()
-        if chart.kind == "bar":  # Lying down, so that long names stay readable.
-            traces.append({"name": _text(name), "type": "bar", "orientation": "h", "x": ys, "y": xs})
-        else:
-            traces.append(
-                {
-                    "name": _text(name),
-                    "mode": "lines" if chart.kind == "line" else "markers",
-                    "x": xs,
-                    "y": ys,
-                }
-            )
-    if chart.kind != "bar":
-        return _figure(traces, chart.x_label, chart.y_label)
-    figure = _figure(traces, chart.y_label, "")
-    figure["layout"]["yaxis"] |= {"type": "category", "autorange": "reversed", "ticksuffix": " "}
-    figure["layout"]["height"] = max(340, 90 + 20 * sum(len(trace["y"]) for trace in traces))
+    series = {
+        _text(name): (
+            [_text(value) if isinstance(value, str) else value for value in np.asarray(x).tolist()],
+            np.asarray(y, float).tolist(),
+        )
+        for name, (x, y) in chart.series.items()
+    }
+    if chart.kind == "bar":
+        return _bars(series, chart.y_label)
+    mode = "lines" if chart.kind == "line" else "markers"
+    traces = [
+        {"name": name, "mode": mode, "x": x, "y": y} | style
+        for (name, (x, y)), style in zip(series.items(), _styles(list(series)), strict=True)
+    ]
+    figure = _figure(traces, chart.x_label, chart.y_label)
+    if len(traces) > 3:
+        figure["layout"] |= {"legend": {"font": {"size": 11}, "tracegroupgap": 2}, "height": 380}
+    return figure
+
+
+def _styles(names: list[str]) -> list[dict[str, Any]]:
+    """Series named "3 Hz, forecast" take their colour from the first part and their dash from the second."""
+    parts = [name.partition(", ")[::2] for name in names]
+    groups, variants = (list(dict.fromkeys(column)) for column in zip(*parts, strict=True))
+    styles = []
+    for group, variant in parts:
+        color = _COLORS[groups.index(group) % len(_COLORS)]
+        line = {"color": color, "width": 1.5, "dash": _DASHES[variants.index(variant) % len(_DASHES)]}
+        styles.append({"line": line, "marker": {"color": color, "size": 5}})
+    return styles
+
+
+def _bars(series: Mapping[str, tuple[list[Any], list[float]]], value_label: str) -> Figure:
+    """Lying down, so that long names stay readable."""
+    traces = [
+        {"name": name, "type": "bar", "orientation": "h", "x": values, "y": names}
+        for name, (names, values) in series.items()
+    ]
+    figure = _figure(traces, value_label, "")
+    figure["layout"]["yaxis"] |= {"type": "category", "autorange": "reversed", "dtick": 1, "showgrid": False}
+    figure["layout"]["height"] = max(240, 90 + 19 * sum(len(names) for names, _ in series.values()))
     return figure
 
 
@@ -51,21 +76,24 @@ def residuals(held_out: HeldOut) -> Figure:
 
 
 def _points(held_out: HeldOut, x: Floats, y: Floats) -> list[dict[str, Any]]:
-    shown = np.random.default_rng(0).permutation(len(x))[:_MAX_POINTS]
+    shown = np.random.default_rng(0).permutation(len(x))[:MAX_POINTS]
     groups = {"Held out": shown}
     if held_out.low is not None and held_out.high is not None:
         inside = ((held_out.low <= held_out.observed) & (held_out.observed <= held_out.high))[shown]
         groups = {"Inside its 90% interval": shown[inside], "Outside": shown[~inside]}
-    marker = {"size": 5, "opacity": 0.6}
+    markers = (
+        {"color": _COLORS[0], "size": 5, "opacity": 0.5},
+        {"color": _COLORS[1], "size": 6, "symbol": "x"},
+    )
     return [
         {
             "name": name,
             "mode": "markers",
-            "marker": marker | {"color": color},
+            "marker": marker,
             "x": x[rows].tolist(),
             "y": y[rows].tolist(),
         }
-        for (name, rows), color in zip(groups.items(), ("#1f6fb2", "#d55e00"), strict=False)
+        for (name, rows), marker in zip(groups.items(), markers, strict=False)
     ]
 
 
@@ -74,15 +102,17 @@ def _axis(what: str, held_out: HeldOut) -> str:
 
 
 def _figure(traces: list[dict[str, Any]], x_label: str, y_label: str) -> Figure:
-    axis = {"automargin": True, "zeroline": False, "gridcolor": "#e6eaee"}
+    axis = {"automargin": True, "zeroline": False, "gridcolor": "#e6eaee", "exponentformat": "power"}
+    axis |= {"showline": True, "linecolor": "#b8c1cb", "ticks": "outside", "tickcolor": "#b8c1cb"}
+    title = {"standoff": 8, "font": {"size": 12}}
     layout = {
-        "height": 340,
-        "margin": {"t": 30, "r": 10, "b": 45, "l": 55},
-        "font": {"family": "system-ui, sans-serif", "color": "#1c2733"},
-        "colorway": ["#1f6fb2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6b7785"],
-        "legend": {"orientation": "h", "yanchor": "bottom", "y": 1},
-        "xaxis": axis | {"title": {"text": _text(x_label)}},
-        "yaxis": axis | {"title": {"text": _text(y_label)}},
+        "height": 320,
+        "margin": {"t": 10, "r": 10, "b": 45, "l": 55},
+        "font": {"family": "Inter, system-ui, sans-serif", "color": "#1c2733"},
+        "colorway": _COLORS,
+        "legend": {"orientation": "h", "yref": "container", "yanchor": "top", "y": 1},
+        "xaxis": axis | {"title": {"text": _text(x_label), **title}},
+        "yaxis": axis | {"title": {"text": _text(y_label), **title}},
     }
     return {"data": traces, "layout": layout}
 

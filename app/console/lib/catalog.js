@@ -32,8 +32,17 @@ export async function modelField(task) {
 
   function describe(card) {
     const link = element("a", { href: `#models/${task}/${reference(card)}` }, "Model card");
-    refill(about, hint(card.summary.replace(/\.?$/, ". "), link), card.limits.length > 0 && disclosure("Limits", bullets(card.limits)));
+    refill(
+      about,
+      hint(card.summary.replace(/\.?$/, ". "), link),
+      card.limits.length > 0 && disclosure("Limits", bullets(card.limits)),
+    );
   }
 
-  return Object.assign(made, { task, describe, runsAtOnce: true, isShipped: (card) => card.name === shipped?.name });
+  return Object.assign(made, {
+    task,
+    describe,
+    runsAtOnce: true,
+    isShipped: (card) => card.name === shipped?.name,
+  });
 }

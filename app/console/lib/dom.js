@@ -34,7 +34,11 @@ export function hint(...children) {
 }
 
 export function bullets(texts) {
-  return element("ul", {}, texts.map((text) => element("li", {}, text)));
+  return element(
+    "ul",
+    {},
+    texts.map((text) => element("li", {}, text)),
+  );
 }
 
 /** Pairs of a term and what is said of it. */

@@ -15,8 +15,19 @@ export function field(spec, content, behaviour) {
     title,
     unit && element("span", { class: "unit" }, ` (${unit})`),
   );
-  const notes = element("div", { id: newId() }, spec.help && hint(spec.help), element("div", { class: "problem" }));
-  const made = element("div", { class: `field ${spec.layout ?? ""}`, "data-name": spec.name }, label, content, notes);
+  const notes = element(
+    "div",
+    { id: newId() },
+    spec.help && hint(spec.help),
+    element("div", { class: "problem" }),
+  );
+  const made = element(
+    "div",
+    { class: `field ${spec.layout ?? ""}`, "data-name": spec.name },
+    label,
+    content,
+    notes,
+  );
   const controls = made.querySelectorAll("input, select, textarea");
   controls[0].id = id;
   for (const control of controls) control.setAttribute("aria-describedby", notes.id);
@@ -31,12 +42,19 @@ export function numberInput(attributes) {
 }
 
 export function selectInput(options, attributes) {
-  return element("select", attributes, options.map(([value, text]) => element("option", { value }, text)));
+  return element(
+    "select",
+    attributes,
+    options.map(([value, text]) => element("option", { value }, text)),
+  );
 }
 
 export function numberField(spec) {
   const input = numberInput({ placeholder: spec.placeholder ?? spec.preset });
-  return field(spec, input, { read: () => typedNumber(input.value), write: (value) => (input.value = value ?? "") });
+  return field(spec, input, {
+    read: () => typedNumber(input.value),
+    write: (value) => (input.value = value ?? ""),
+  });
 }
 
 export function textField(spec) {
@@ -54,7 +72,11 @@ export function choiceField(spec) {
   const select = selectInput(options.map(([value, text]) => [String(value ?? ""), text]));
   return field(spec, select, {
     read: () => options[select.selectedIndex]?.[0],
-    write: (value) => (select.selectedIndex = Math.max(options.findIndex(([option]) => option === value), 0)),
+    write: (value) =>
+      (select.selectedIndex = Math.max(
+        options.findIndex(([option]) => option === value),
+        0,
+      )),
   });
 }
 

@@ -24,7 +24,12 @@ export function fileField(spec) {
   let file;
   const input = element("input", { type: "file", class: "unseen" });
   const chosen = element("div", { class: "chosen" });
-  const prompt = element("div", { class: "prompt", onclick: () => input.click() }, "Drop a file here, or ", element("u", {}, "choose one"));
+  const prompt = element(
+    "div",
+    { class: "prompt", onclick: () => input.click() },
+    "Drop a file here, or ",
+    element("u", {}, "choose one"),
+  );
   const zone = element("div", { class: "drop" }, input, prompt, chosen);
 
   function write(value) {
@@ -70,13 +75,13 @@ function size({ size: bytes }) {
 }
 
 /** What settles an ambiguous file. The form opens it when a file is refused. */
-export function readingOptions({ inputs }) {
+export function readingOptions(spec) {
   const blank = "Detect";
   const options = disclosure(
     "Reading options",
-    columnsField(inputs.get("column")),
-    textField({ ...inputs.get("sheet"), placeholder: blank }),
-    numberField({ ...inputs.get("header_row"), placeholder: blank }),
+    columnsField(spec("column")),
+    textField(spec("sheet", { placeholder: blank })),
+    numberField(spec("header_row", { placeholder: blank })),
     choiceField({ name: "separator", choices: ["comma", "semicolon", "tab", "space", "bar"], blank }),
     choiceField({ name: "decimal", title: "Decimal mark", choices: ["point", "comma"], blank }),
   );
@@ -87,7 +92,8 @@ export function readingOptions({ inputs }) {
 /** What was said of one file must not silently hold for the next. */
 export function clearFields(...parts) {
   for (const part of parts) {
-    for (const each of part.matches(".field") ? [part] : part.querySelectorAll(".field")) each.write(undefined);
+    for (const each of part.matches(".field") ? [part] : part.querySelectorAll(".field"))
+      each.write(undefined);
   }
 }
 

@@ -26,7 +26,10 @@ export function showProblems(form, problems) {
     const isFile = field.querySelector("[type=file]") !== null;
     // Outside a file the rows are the console's own doing, and one problem says it for all.
     const shown = own.slice(0, isFile ? MOST_PROBLEMS : 1);
-    refill(field.querySelector(".problem"), shown.map((problem) => sentence(problem, field, isFile)));
+    refill(
+      field.querySelector(".problem"),
+      shown.map((problem) => sentence(problem, field, isFile)),
+    );
     for (const control of field.querySelectorAll("input, select, textarea")) {
       control.ariaInvalid = own.length ? "true" : null;
     }
@@ -38,17 +41,22 @@ export function showProblems(form, problems) {
 
 /** A name that is no field of the form is a column of its file, if it has one. */
 function ownerOf(name, fields) {
-  const named = (wanted) => fields.find((field) => field.dataset.name === wanted);
   const covers = (own) => name === own || name.startsWith(`${own}.`);
   return (
-    named(name) ??
-    fields.find((field) => [field.dataset.name, ...field.answersFor].some(covers)) ??
-    (name ? named("file") : undefined)
+    fields.find((field) => covers(field.dataset.name)) ??
+    fields.find((field) => field.answersFor.some(covers)) ??
+    fields.find((field) => name && field.dataset.name === "file")
   );
 }
 
 function sentence({ field: name, row, message }, field, withRow) {
-  const place = [!name.startsWith(field.dataset.name) && name, withRow && row && `row ${row}`].filter(Boolean);
+  const place = [!name.startsWith(field.dataset.name) && name, withRow && row && `row ${row}`].filter(
+    Boolean,
+  );
   const text = message.replace(" (extrapolate=true answers anyway)", "");
-  return element("p", {}, place.length ? `${place.join(", ")}: ${text}` : text.charAt(0).toUpperCase() + text.slice(1));
+  return element(
+    "p",
+    {},
+    place.length ? `${place.join(", ")}: ${text}` : text.charAt(0).toUpperCase() + text.slice(1),
+  );
 }

@@ -17,10 +17,7 @@ const UNITS = Object.entries({
   _n: "N",
   _s: "s",
 });
-const ABBREVIATIONS = new Map(
-  Object.entries({ tys: "TYS", uts: "UTS", nsif: "NSIF", sif: "SIF", sn: "S-N", ecap: "ECAP", r2: "R²" }),
-);
-for (const word of ["mae", "mse", "rmse", "mape", "svr", "rbf"]) ABBREVIATIONS.set(word, word.toUpperCase());
+const IN_CAPITALS = new Set(["tys", "uts", "nsif", "sif", "ecap", "mae", "rmse", "mape"]);
 
 /** A stated unit overrules the suffix, since a lab may call an input `grade_c`. */
 export function quantity(name, stated) {
@@ -30,7 +27,10 @@ export function quantity(name, stated) {
 }
 
 export function inWords(name) {
-  const text = name.split("_").map((word) => ABBREVIATIONS.get(word) ?? word).join(" ");
+  const text = name
+    .split("_")
+    .map((word) => (IN_CAPITALS.has(word) ? word.toUpperCase() : word))
+    .join(" ");
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 

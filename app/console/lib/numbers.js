@@ -53,7 +53,10 @@ function minus(text) {
 
 /** Spreading a long list into Math.min would overflow the stack. */
 export function extent(values) {
-  return values.reduce(([low, high], value) => [Math.min(low, value), Math.max(high, value)], [Infinity, -Infinity]);
+  return values.reduce(
+    ([low, high], value) => [Math.min(low, value), Math.max(high, value)],
+    [Infinity, -Infinity],
+  );
 }
 
 export function evenSteps(first, last, count) {
@@ -62,7 +65,9 @@ export function evenSteps(first, last, count) {
 
 /** At most `count` items, spread evenly from the first to the last. */
 export function thinned(items, count) {
-  return items.length <= count ? items : evenSteps(0, items.length - 1, count).map((at) => items[Math.round(at)]);
+  return items.length <= count
+    ? items
+    : evenSteps(0, items.length - 1, count).map((at) => items[Math.round(at)]);
 }
 
 /** The item with the least `distance`; the first of several. */

@@ -60,7 +60,10 @@ export class Panel {
       const card = await this.#chosenCard(signal);
       const { model, ...values } = valuesOf(this.form);
       const requests = this.#job.requests(values, card);
-      const pending = Object.entries(requests).map(async ([name, request]) => [name, await answerTo(request, signal)]);
+      const pending = Object.entries(requests).map(async ([name, request]) => [
+        name,
+        await answerTo(request, signal),
+      ]);
       const answers = Object.fromEntries(await Promise.all(pending));
       signal.throwIfAborted();
       const shown = await this.#job.show(answers, { values, card, signal });
@@ -96,7 +99,14 @@ export class Panel {
     const texts = unplaced.map(({ field, message }) => (field ? `${field}: ${message}` : message));
     const said = texts.length ? [...new Set(texts)] : ["No answer: see the marked fields."];
     refill(this.#badges);
-    refill(this.#answer, element("div", { class: "placeholder" }, said.map((text) => element("p", {}, text))));
+    refill(
+      this.#answer,
+      element(
+        "div",
+        { class: "placeholder" },
+        said.map((text) => element("p", {}, text)),
+      ),
+    );
     this.#job.onClear?.();
     if (!(error instanceof Refusal)) reportError(error);
   }

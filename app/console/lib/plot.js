@@ -55,10 +55,20 @@ export function plain(text) {
 
 /** `x` and `y` are Plotly axes whose `title` is plain text, as is the `name` of a trace. */
 export function plot(traces, { x, y, height = 320, ...layout }) {
-  const axis = ({ title = "", ...rest }) => ({ ...AXIS, ...rest, title: { text: plain(title), standoff: 8, font: { size: 12 } } });
-  const made = element("dogbone-plot", { role: "img", "aria-label": [y.title, x.title].filter(Boolean).join(" against ") }, element("div"));
+  const axis = ({ title = "", ...rest }) => ({
+    ...AXIS,
+    ...rest,
+    title: { text: plain(title), standoff: 8, font: { size: 12 } },
+  });
+  const made = element(
+    "dogbone-plot",
+    { role: "img", "aria-label": [y.title, x.title].filter(Boolean).join(" against ") },
+    element("div"),
+  );
   made.style.height = `${height}px`;
-  made.traces = traces.filter(Boolean).map(({ name, ...trace }) => ({ showlegend: Boolean(name), ...trace, name: plain(name ?? "") }));
+  made.traces = traces
+    .filter(Boolean)
+    .map(({ name, ...trace }) => ({ showlegend: Boolean(name), ...trace, name: plain(name ?? "") }));
   made.layout = {
     height,
     margin: { t: 10, r: 12, b: 44, l: 56 },
@@ -82,14 +92,33 @@ export function line(x, y, name, color, style = {}) {
 /** The area between two curves, each given as [x, y]. */
 export function band([xLow, yLow], [xHigh, yHigh], name, color = PALE_BLUE) {
   const [x, y] = [xLow.concat(xHigh.toReversed()), yLow.concat(yHigh.toReversed())];
-  return { x, y, name, mode: "lines", line: { width: 0 }, fill: "toself", fillcolor: color, hoverinfo: "skip" };
+  return {
+    x,
+    y,
+    name,
+    mode: "lines",
+    line: { width: 0 },
+    fill: "toself",
+    fillcolor: color,
+    hoverinfo: "skip",
+  };
 }
 
 export function errorBars(values, [low, high], color) {
-  const [array, arrayminus] = [high.map((end, row) => end - values[row]), low.map((end, row) => values[row] - end)];
+  const [array, arrayminus] = [
+    high.map((end, row) => end - values[row]),
+    low.map((end, row) => values[row] - end),
+  ];
   return { array, arrayminus, color, thickness: 1.5, width: 3 };
 }
 
 export function colorBar(title, more) {
-  return { title: { text: title, side: "right" }, thickness: 10, outlinewidth: 0, xpad: 4, ypad: 0, ...more };
+  return {
+    title: { text: title, side: "right", font: { size: 12 } },
+    thickness: 10,
+    outlinewidth: 0,
+    xpad: 4,
+    ypad: 0,
+    ...more,
+  };
 }

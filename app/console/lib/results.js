@@ -26,6 +26,7 @@ export function sourceBadges(answers, isExample) {
 export function withRemarks(answers, shown) {
   const warnings = [...new Set(answers.flatMap((answer) => answer.warnings))];
   const readings = Object.entries(Object.assign({}, ...answers.map((answer) => answer.reading)));
+  readings.sort(([a], [b]) => a.localeCompare(b));
   return [
     warningList(warnings),
     shown,
@@ -34,12 +35,17 @@ export function withRemarks(answers, shown) {
 }
 
 export function warningList(warnings) {
-  return warnings.length > 0 && element("div", { class: "warnings", role: "note", "aria-label": "Warnings" }, bullets(warnings));
+  return (
+    warnings.length > 0 &&
+    element("div", { class: "warnings", role: "note", "aria-label": "Warnings" }, bullets(warnings))
+  );
 }
 
 function reading(file, { columns, notes, ...layout }) {
   const said = (value) => (typeof value === "number" ? formatted(value, 6) : String(value));
-  const matched = Object.entries(columns).map(([name, header]) => `${name} = ${header}`);
+  const matched = Object.entries(columns).map(([name, header]) =>
+    name === header ? name : `${name} = ${header}`,
+  );
   const summary = [`How the ${file} was read`, element("span", { class: "hint" }, matched.join(" · "))];
   const pairs = Object.entries(layout).map(([name, value]) => [inWords(name), said(value)]);
   const made = disclosure(summary, facts([...pairs, ...notes.map((note) => ["Note", note])]));
@@ -50,16 +56,18 @@ function reading(file, { columns, notes, ...layout }) {
 /** Headline numbers, each { title, value, unit, note, interval }. */
 export function readouts(items, digits) {
   const text = (value) => formatted(value, digits);
-  const tiles = items.filter(Boolean).map(({ title, value, unit, note, interval }) =>
-    element(
-      "div",
-      {},
-      element("dt", {}, title),
-      element("dd", {}, element("strong", {}, text(value)), unit && ` ${unit}`),
-      interval && element("dd", { class: "hint" }, `90% interval ${interval.map(text).join(" to ")}`),
-      note && element("dd", { class: "hint" }, note),
-    ),
-  );
+  const tiles = items
+    .filter(Boolean)
+    .map(({ title, value, unit, note, interval }) =>
+      element(
+        "div",
+        {},
+        element("dt", {}, title),
+        element("dd", {}, element("strong", {}, text(value)), unit && ` ${unit}`),
+        interval && element("dd", { class: "hint" }, `90% interval ${interval.map(text).join(" to ")}`),
+        note && element("dd", { class: "hint" }, note),
+      ),
+    );
   return element("dl", { class: "readouts" }, tiles);
 }
 
@@ -69,7 +77,13 @@ export function intervalOf(columns, name) {
 }
 
 export function figure(title, content, caption) {
-  return element("figure", {}, element("h3", {}, title), content, caption && element("figcaption", {}, hint(caption)));
+  return element(
+    "figure",
+    {},
+    element("h3", {}, title),
+    content,
+    caption && element("figcaption", {}, hint(caption)),
+  );
 }
 
 export function sideBySide(...figures) {

@@ -5,8 +5,9 @@ import { answerTo } from "./api.js";
 let openapi;
 
 /**
- * { example, inputs, outputs } of `path`, such as "repair/{model}/predict". Inputs and outputs
+ * { example, inputs, outputs, spec } of `path`, such as "repair/{model}/predict". Inputs and outputs
  * map a name to { name, type, unit, description, choices, preset }.
+ * `spec(name, more)` makes an input a field's spec.
  */
 export async function operation(path) {
   openapi ??= await answerTo({ path: "openapi.json" });
@@ -14,9 +15,11 @@ export async function operation(path) {
   const { schema, example } = requestBody.content["application/json"];
   const form = requestBody.content["multipart/form-data"]?.schema;
   const answer = responses[200].content["application/json"].schema;
+  const inputs = new Map([...described(form), ...described(schema.anyOf?.[0] ?? schema)]);
   return {
     example,
-    inputs: new Map([...described(form), ...described(schema.anyOf?.[0] ?? schema)]),
+    inputs,
+    spec: (name, more) => ({ ...inputs.get(name), ...more }),
     outputs: new Map(described(answer.properties.candidates ?? answer)),
   };
 }

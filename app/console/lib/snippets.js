@@ -9,7 +9,10 @@ export function curl(request, needsKey) {
   if (needsKey) lines.push(`-H "Authorization: Bearer $${KEY_VARIABLE}"`);
   if (hasFiles(request)) lines.push(...formParts(request).map(curlPart));
   else if (request.fields) {
-    lines.push("-H 'Content-Type: application/json'", `-d ${quoted(laidOut(request.fields, JSON.stringify))}`);
+    lines.push(
+      "-H 'Content-Type: application/json'",
+      `-d ${quoted(laidOut(request.fields, JSON.stringify))}`,
+    );
   }
   return lines.join(" \\\n  ");
 }
@@ -27,12 +30,19 @@ function quoted(text) {
 
 export function python(request, needsKey) {
   const entries = Object.entries(request.fields ?? {});
-  const part = (keyword, pairs) => pairs.length && `${keyword}=${laidOut(Object.fromEntries(pairs), literal, "    ")}`;
+  const part = (keyword, pairs) =>
+    pairs.length && `${keyword}=${laidOut(Object.fromEntries(pairs), literal, "    ")}`;
   const parts = [
     literal(address(request)),
     needsKey && `headers={"Authorization": "Bearer " + os.environ["${KEY_VARIABLE}"]}`,
-    part("files", entries.filter(([, value]) => value instanceof File)),
-    part(hasFiles(request) ? "data" : "json", entries.filter(([, value]) => !(value instanceof File))),
+    part(
+      "files",
+      entries.filter(([, value]) => value instanceof File),
+    ),
+    part(
+      hasFiles(request) ? "data" : "json",
+      entries.filter(([, value]) => !(value instanceof File)),
+    ),
   ];
   return [
     ...(needsKey ? ["import os"] : []),
@@ -51,11 +61,15 @@ function literal(value) {
   if (typeof value === "boolean") return value ? "True" : "False";
   if (typeof value !== "object") return JSON.stringify(value);
   if (Array.isArray(value)) return `[${value.map(literal).join(", ")}]`;
-  return `{${Object.entries(value).map(([name, item]) => `${literal(name)}: ${literal(item)}`).join(", ")}}`;
+  return `{${Object.entries(value)
+    .map(([name, item]) => `${literal(name)}: ${literal(item)}`)
+    .join(", ")}}`;
 }
 
 /** A line for each field. */
 function laidOut(fields, write, indent = "  ") {
-  const lines = Object.entries(fields).map(([name, value]) => `${indent.repeat(2)}${write(name)}: ${write(value)}`);
+  const lines = Object.entries(fields).map(
+    ([name, value]) => `${indent.repeat(2)}${write(name)}: ${write(value)}`,
+  );
   return `{\n${lines.join(",\n")}\n${indent}}`;
 }

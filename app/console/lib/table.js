@@ -25,7 +25,12 @@ export function table(name, columns) {
   const body = element("tbody");
   const scroller = element(
     "div",
-    { class: `table ${rows > MOST_UNSCROLLED_ROWS ? "long" : ""}`, tabindex: 0, role: "group", "aria-label": name },
+    {
+      class: `table ${rows > MOST_UNSCROLLED_ROWS ? "long" : ""}`,
+      tabindex: 0,
+      role: "group",
+      "aria-label": name,
+    },
     element("table", {}, element("thead", {}, element("tr", {}, shown.map(header))), body),
   );
   const place = element("span", { class: "hint", role: "status" });
@@ -37,14 +42,28 @@ export function table(name, columns) {
     first = next;
     const last = Math.min(first + PAGE_ROWS, rows);
     const cells = shown.map((each) => cellsOf(each, first, last));
-    refill(body, cells[0].map((_, row) => element("tr", {}, cells.map((each) => each[row]))));
+    refill(
+      body,
+      cells[0].map((_, row) =>
+        element(
+          "tr",
+          {},
+          cells.map((each) => each[row]),
+        ),
+      ),
+    );
     place.textContent = `Rows ${formatted(first + 1)} to ${formatted(last)} of ${formatted(rows)}`;
     scroller.scrollTop = 0;
   }
 
   turn(0);
-  const button = (text, pages) => element("button", { type: "button", class: "text", onclick: () => turn(pages) }, text);
-  return [scroller, rows > PAGE_ROWS && element("div", { class: "actions" }, place, button("Previous", -1), button("Next", 1))];
+  const button = (text, pages) =>
+    element("button", { type: "button", class: "text", onclick: () => turn(pages) }, text);
+  return [
+    scroller,
+    rows > PAGE_ROWS &&
+      element("div", { class: "actions" }, place, button("Previous", -1), button("Next", 1)),
+  ];
 }
 
 function isNumeric({ cells }) {
@@ -53,19 +72,33 @@ function isNumeric({ cells }) {
 
 function header(column) {
   const unit = column.unit && element("span", { class: "unit" }, ` (${column.unit})`);
-  return element("th", { scope: "col", class: isNumeric(column) && "number", title: column.description }, column.title, unit);
+  return element(
+    "th",
+    { scope: "col", class: isNumeric(column) && "number", title: column.description },
+    column.title,
+    unit,
+  );
 }
 
 function cellsOf(column, first, last) {
   const cells = column.cells.slice(first, last);
   const numbers = cells.filter((cell) => typeof cell === "number");
-  const format = column.mixed ? (value) => formatted(value, column.digits) : columnFormat(numbers, column.digits);
-  const text = (cell) => (typeof cell === "number" ? format(cell) : typeof cell === "boolean" ? (cell ? "yes" : "no") : cell);
+  const format = column.mixed
+    ? (value) => formatted(value, column.digits)
+    : columnFormat(numbers, column.digits);
+  const text = (cell) =>
+    typeof cell === "number" ? format(cell) : typeof cell === "boolean" ? (cell ? "yes" : "no") : cell;
   const isShort = cells.every((cell) => String(cell).length <= MOST_UNBROKEN_CHARACTERS);
   const attributes = { class: isNumeric(column) ? "number" : isShort && "short" };
   return cells.map((cell, row) => {
     const ends = column.interval?.map((end) => end[first + row]).filter((end) => end !== undefined);
-    const interval = ends?.length > 0 && element("span", { class: `interval ${column.inline ? "inline" : ""}` }, ` ${ends.map(format).join(" to ")}`);
+    const interval =
+      ends?.length > 0 &&
+      element(
+        "span",
+        { class: `interval ${column.inline ? "inline" : ""}` },
+        ` ${ends.map(format).join(" to ")}`,
+      );
     return element("td", attributes, text(cell), interval);
   });
 }

@@ -21,36 +21,55 @@ export async function designPanel(predict) {
     model: await modelField("alloy"),
     fields: (card) => fields(card, design, predict),
     requests: (values, card) => ({
-      found: { path: modelPath(card, "design"), fields: { targets: {}, ...nested(values) }, tables: [{ title: "Candidates", file: "alloy-candidates.csv" }] },
+      found: {
+        path: modelPath(card, "design"),
+        fields: { targets: {}, ...nested(values) },
+        tables: [{ title: "Candidates", file: "alloy-candidates.csv" }],
+      },
     }),
     show: ({ found }, { card }) => [
       figure("Strength and ductility", candidatePlot(found, card), searchSummary(found)),
-      figure("Candidates, the likeliest first", candidateTable(found.candidates, card, design, predict), candidateCaption(found.candidates, card, predict)),
+      figure(
+        "Candidates, the likeliest first",
+        candidateTable(found.candidates, card, design, predict),
+        candidateCaption(found.candidates, card, predict),
+      ),
     ],
   });
 }
 
-function fields(card, { example, inputs }, predict) {
+function fields(card, { example, spec }, predict) {
   const { elements, process } = splitInputs(card, predict);
   // The example suits the shipped model. A lab's own starts from the whole of its domain.
   const targets = Object.fromEntries(card.outputs.map(({ name }) => [name, { maximize: true }]));
   const start = card.shipped ? example : { targets, elements: {}, process: {} };
-  const option = (name, more) => ({ ...inputs.get(name), value: start[name], ...more });
+  const option = (name, more) => spec(name, { value: start[name], ...more });
   const [choices, numbers] = [[], []];
   for (const input of process) {
     const made = processField(input, predict, start.process[input.name]);
     (made.querySelector("select") ? choices : numbers).push(made);
   }
   return [
-    group("Targets", card.outputs.map((output) => targetField(output, start.targets[output.name]))),
+    group(
+      "Targets",
+      card.outputs.map((output) => targetField(output, start.targets[output.name])),
+    ),
     elementFields(elements, start.elements),
-    numberField(option("max_total_wt_pct", { title: "Elements in all, at most", placeholder: "no cap", layout: "wide" })),
+    numberField(
+      option("max_total_wt_pct", {
+        title: "Elements in all, at most",
+        placeholder: "no cap",
+        layout: "wide",
+      }),
+    ),
     choices,
     numbers.length > 0 && disclosure("Process ranges", numbers),
     disclosure(
       "Search settings",
       ["candidates", "seed", "population", "generations"].map((name) => numberField(option(name))),
-      choiceField(option("minimize", { title: "Also minimize", choices: ["solute"], blank: "Nothing", layout: "wide" })),
+      choiceField(
+        option("minimize", { title: "Also minimize", choices: ["solute"], blank: "Nothing", layout: "wide" }),
+      ),
     ),
   ];
 }
@@ -135,7 +154,8 @@ function candidateTable(candidates, card, { outputs }, predict) {
 }
 
 function candidateCaption(candidates, card, predict) {
-  const said = (cell) => (typeof cell === "boolean" ? (cell ? "yes" : "no") : inWords(String(cell)).toLowerCase());
+  const said = (cell) =>
+    typeof cell === "boolean" ? (cell ? "yes" : "no") : inWords(String(cell)).toLowerCase();
   const shared = (processColumns(candidates, card, predict).shared ?? []).map(
     ({ title, unit, cells }) => `${title}: ${said(cells[0])} ${unit}`.trim() + ".",
   );

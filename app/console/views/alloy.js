@@ -23,7 +23,11 @@ export async function alloy() {
     model: await modelField("alloy"),
     fields: (card) => fields(card, predict),
     requests: (values, card) => ({
-      properties: { path: modelPath(card, "predict"), fields: { alloy: "", ...values }, tables: [{ title: "Prediction", file: "alloy.csv" }] },
+      properties: {
+        path: modelPath(card, "predict"),
+        fields: { alloy: "", ...values },
+        tables: [{ title: "Prediction", file: "alloy.csv" }],
+      },
     }),
     show: ({ properties }, { card }) => show(properties, card),
   });
@@ -39,7 +43,9 @@ function fields(card, predict) {
     value: card.shipped ? predict.example.alloy[0] : typicalAlloy(card.details.base, elements),
     help: "In wt%, unless it ends in (at.%)",
     layout: "wide",
-    answersFor: [...predict.inputs.values()].filter((input) => input.unit === "wt%").map((input) => input.name),
+    answersFor: [...predict.inputs.values()]
+      .filter((input) => input.unit === "wt%")
+      .map((input) => input.name),
   });
   const conditions = process.map((input) => inputField(input, predict));
   return [name, conditions.length > 0 && group("Processing", conditions), extrapolateField()];
@@ -53,7 +59,11 @@ function typicalAlloy(base, elements) {
 }
 
 function show(answer, card) {
-  const outputs = card.outputs.map(({ name, unit, description }) => ({ name, description, ...quantity(name, unit) }));
+  const outputs = card.outputs.map(({ name, unit, description }) => ({
+    name,
+    description,
+    ...quantity(name, unit),
+  }));
   const tiles = outputs.map(({ name, title, unit }) => ({
     title,
     unit,
@@ -67,8 +77,12 @@ function show(answer, card) {
   return [
     readouts(tiles, 3),
     sideBySide(plots),
-    hint("The bars are 90% intervals.", scarce !== "none" && ` Few training rows back these inputs: ${scarce}.`),
-    answer.nearest && figure("The most similar alloys that were measured", nearestTable(answer.nearest, outputs)),
+    hint(
+      "The bars are 90% intervals.",
+      scarce !== "none" && ` Few training rows back these inputs: ${scarce}.`,
+    ),
+    answer.nearest &&
+      figure("The most similar alloys that were measured", nearestTable(answer.nearest, outputs)),
   ];
 }
 
@@ -81,11 +95,17 @@ function intervalPlot(answer, outputs, unit) {
     marker: { color: BLUE, size: 11 },
     error_x: { ...errorBars(values(""), [values("_low"), values("_high")], BLUE), thickness: 2, width: 6 },
   };
-  const x = { title: `${outputs.map((output) => output.title).join(" and ")} (${unit})`, rangemode: "tozero" };
+  const x = {
+    title: `${outputs.map((output) => output.title).join(" and ")} (${unit})`,
+    rangemode: "tozero",
+  };
   return plot([trace], { x, y: { type: "category", range: [outputs.length - 0.5, -0.5] }, height: 230 });
 }
 
 function nearestTable(nearest, outputs) {
   const names = ["alloy", "conditions", ...outputs.map((output) => output.name), "tests", "training_row"];
-  return table("Most similar alloys", names.map((name) => column(nearest, name, { digits: 3 })));
+  return table(
+    "Most similar alloys",
+    names.map((name) => column(nearest, name, { digits: 3 })),
+  );
 }

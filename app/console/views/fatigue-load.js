@@ -7,8 +7,16 @@ import { figure, sideBySide } from "../lib/results.js";
 
 const HEIGHT = 270;
 const PSD_DECADES = 7;
-const DIVERGING = [[0, BLUE], [0.5, "#f7f7f7"], [1, ORANGE]];
-const SEQUENTIAL = [[0, "#cfe3f3"], [0.5, "#3d8bc4"], [1, "#0a2f52"]];
+const DIVERGING = [
+  [0, BLUE],
+  [0.5, "#f7f7f7"],
+  [1, ORANGE],
+];
+const SEQUENTIAL = [
+  [0, "#cfe3f3"],
+  [0.5, "#3d8bc4"],
+  [1, "#0a2f52"],
+];
 
 export function loadParts(load, rainflow) {
   const { samples, sample_rate_hz: rate, rms, unit, kurtosis } = load;
@@ -16,22 +24,44 @@ export function loadParts(load, rainflow) {
   return [
     sideBySide(figure("Signal", signalPlot(load), about), figure("Power spectral density", psdPlot(load))),
     sideBySide(
-      figure("Non-stationarity matrix", matrixPlot(load.nsm), "Above 1, two bands swell together more than in a stationary load."),
-      figure("Rainflow histogram", histogramPlot(rainflow), `${formatted(Math.round(rainflow.cycle_count[0]))} cycles of the record itself.`),
+      figure(
+        "Non-stationarity matrix",
+        matrixPlot(load.nsm),
+        "Above 1, two bands swell together more than in a stationary load.",
+      ),
+      figure(
+        "Rainflow histogram",
+        histogramPlot(rainflow),
+        `${formatted(Math.round(rainflow.cycle_count[0]))} cycles of the record itself.`,
+      ),
     ),
   ];
 }
 
 function signalPlot({ outline: { time_s: time, low, high }, channel, unit }) {
   const envelope = { ...band([time, low], [time, high], "", BLUE), line: { color: BLUE, width: 0.6 } };
-  return plot([envelope], { x: { title: "Time (s)" }, y: { title: channel.includes(unit) ? channel : withUnit({ title: channel, unit }) }, height: HEIGHT });
+  return plot([envelope], {
+    x: { title: "Time (s)" },
+    y: { title: channel.includes(unit) ? channel : withUnit({ title: channel, unit }) },
+    height: HEIGHT,
+  });
 }
 
 function psdPlot({ frequency_hz: frequency, psd, unit }) {
   const [least, most] = extent(psd.filter((value) => value > 0).map(Math.log10));
   const squared = /^\p{L}+$/u.test(unit) ? `${unit}²` : `(${unit || "unit"})²`;
-  const y = { title: `PSD (${squared}/Hz)`, type: "log", range: [Math.max(least, most - PSD_DECADES) - 0.2, most + 0.2], dtick: 1, minexponent: 2 };
-  return plot([line(frequency, psd, "", BLUE, { width: 1.2 })], { x: { title: "Frequency (Hz)" }, y, height: HEIGHT });
+  const y = {
+    title: `PSD (${squared}/Hz)`,
+    type: "log",
+    range: [Math.max(least, most - PSD_DECADES) - 0.2, most + 0.2],
+    dtick: 1,
+    minexponent: 2,
+  };
+  return plot([line(frequency, psd, "", BLUE, { width: 1.2 })], {
+    x: { title: "Frequency (Hz)" },
+    y,
+    height: HEIGHT,
+  });
 }
 
 /** Colour follows the logarithm of `values`, and hovering gives the values themselves. */
@@ -44,14 +74,23 @@ function logHeatmap(x, y, values, { title, ticks, ...style }) {
     customdata: values,
     hovertemplate: `%{x}, %{y}<br>${title}: %{customdata:.3~r}<extra></extra>`,
     hoverongaps: false,
-    colorbar: colorBar(title, { tickvals: ticks.map(Math.log10), ticktext: ticks.map((tick) => formatted(tick)) }),
+    colorbar: colorBar(title, {
+      tickvals: ticks.map(Math.log10),
+      ticktext: ticks.map((tick) => formatted(tick)),
+    }),
     ...style,
   };
 }
 
 function matrixPlot({ frequency_hz: frequency, relative }) {
   const top = Math.max(2, 2 ** Math.ceil(Math.log2(extent(relative.flat())[1])));
-  const scale = { title: "Over stationary", ticks: [1 / top, 1, top], colorscale: DIVERGING, zmin: -Math.log10(top), zmax: Math.log10(top) };
+  const scale = {
+    title: "Over stationary",
+    ticks: [1 / top, 1, top],
+    colorscale: DIVERGING,
+    zmin: -Math.log10(top),
+    zmax: Math.log10(top),
+  };
   const axis = { title: "Frequency (Hz)", showgrid: false };
   return plot([logHeatmap(frequency, frequency, relative, scale)], { x: axis, y: axis, height: HEIGHT });
 }

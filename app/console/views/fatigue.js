@@ -1,9 +1,16 @@
 // Fatigue: a record, and the damage that it does at the nodes of a structure.
 
 import { modelField, modelPath } from "../lib/catalog.js";
-import { disclosure } from "../lib/dom.js";
+import { disclosure, hint } from "../lib/dom.js";
 import { extrapolateField, group, numberField, textField } from "../lib/fields.js";
-import { clearFields, exampleFile, fileField, isExample, READING_OPTIONS, readingOptions } from "../lib/files.js";
+import {
+  clearFields,
+  exampleFile,
+  fileField,
+  isExample,
+  READING_OPTIONS,
+  readingOptions,
+} from "../lib/files.js";
 import { pick } from "../lib/form.js";
 import { Panel } from "../lib/panel.js";
 import { operation } from "../lib/schema.js";
@@ -14,7 +21,8 @@ const WORST_NODES = 8;
 const OF_THE_RECORD = ["file", "channel", "sample_rate_hz", "scale", "signal_unit", ...READING_OPTIONS];
 
 export async function fatigue() {
-  const fields = await formFields(await operation("fatigue/{model}/damage"));
+  const estimate = await operation("fatigue/{model}/damage");
+  const fields = [await fileFields(estimate), curveFields(estimate), extrapolateField()];
   const panel = new Panel({
     title: "Fatigue under a random load",
     lead: "The network (ANN) estimates at every node what rainflow counting would give. Dirlik assumes a stationary load.",
@@ -22,25 +30,27 @@ export async function fatigue() {
     model: await modelField("fatigue"),
     fields: () => fields,
     requests,
-    show({ load, rainflow, damage }) {
+    show({ load, rainflow, damage }, { values }) {
       // These are about counting the record itself. Where that bears on the damage, its answer has them too.
       rainflow.warnings = [];
-      return [damageParts(damage), loadParts(load, rainflow)];
+      const cycles = values.reference_cycles ?? estimate.inputs.get("reference_cycles").preset;
+      return [damageParts(damage, cycles), loadParts(load, rainflow)];
     },
   });
   panel.run();
   return [panel.element];
 }
 
-async function formFields(damage) {
-  const spec = (name, more) => ({ ...damage.inputs.get(name), preset: undefined, ...more });
+async function fileFields({ spec }) {
   const fromFile = { placeholder: "From the file" };
-  const [record, structure] = await Promise.all(["road-load", "bracket-transfer"].map((name) => exampleFile(`${name}-simulated.csv`)));
+  const [record, structure] = await Promise.all(
+    ["road-load", "bracket-transfer"].map((name) => exampleFile(`simulated-${name}.csv`)),
+  );
   const signal = disclosure(
     "Channel, rate and unit",
     textField(spec("channel", { placeholder: "Header, or number from 1" })),
     numberField(spec("sample_rate_hz", fromFile)),
-    numberField(spec("scale", { placeholder: "1" })),
+    numberField(spec("scale")),
     textField(spec("signal_unit", fromFile)),
   );
   const units = disclosure(
@@ -48,11 +58,11 @@ async function formFields(damage) {
     textField(spec("input_unit", { ...fromFile, title: "Load that they take" })),
     textField(spec("output_unit", { ...fromFile, title: "Stress that they give" })),
   );
-  const reading = readingOptions(damage);
+  const reading = readingOptions(spec);
   const transfer = fileField({
     name: "transfer",
     title: "Transfer functions, if any",
-    help: "Columns node, frequency_hz, real and imag; or an npz",
+    help: "Columns node, frequency_hz, real, imag; or npz",
     optional: true,
     value: structure,
     answersFor: ["modes", "node", "frequency_hz", "real", "imag"],
@@ -70,15 +80,24 @@ async function formFields(damage) {
     reading,
     transfer,
     units,
-    group(
-      "S-N curve: N·sᵏ = C, with s an amplitude",
-      numberField(spec("sn_exponent", { title: "Exponent k", value: damage.example.sn_exponent })),
-      numberField(spec("sn_coefficient", { title: "Coefficient C", placeholder: "optional", help: "Gives damage and life" })),
-      numberField(spec("reference_cycles", { placeholder: damage.inputs.get("reference_cycles").preset })),
-      numberField(spec("ultimate_strength", { placeholder: "optional", help: "For Goodman's rule" })),
-    ),
-    extrapolateField(),
   ];
+}
+
+function curveFields({ spec, example }) {
+  return group(
+    "S-N curve: N·sᵏ = C, with s an amplitude",
+    numberField(spec("sn_exponent", { title: "Exponent k", value: example.sn_exponent })),
+    numberField(
+      spec("sn_coefficient", {
+        title: "Coefficient C",
+        placeholder: "optional",
+        help: "Gives damage and life",
+      }),
+    ),
+    numberField(spec("reference_cycles")),
+    numberField(spec("ultimate_strength", { placeholder: "optional", help: "For Goodman's rule" })),
+    hint("C and the strength are for stresses in the answer's unit."),
+  );
 }
 
 function requests(values, card) {
@@ -97,7 +116,11 @@ function requests(values, card) {
           ]
         : [{ title: "Result", file: "fatigue.csv" }],
     },
-    load: { path: "v1/fatigue/load", fields: { ...record, band_powers: false }, tables: [{ title: "PSD", file: "fatigue-psd.csv" }] },
+    load: {
+      path: "v1/fatigue/load",
+      fields: { ...record, band_powers: false },
+      tables: [{ title: "PSD", file: "fatigue-psd.csv" }],
+    },
     rainflow: {
       path: "v1/fatigue/rainflow",
       fields: { ...record, cycles: "histogram" },

@@ -14,14 +14,27 @@ export async function models() {
   const list = element("nav", { class: "catalog", "aria-label": "Models" }, entries.map(link));
   const shown = element("div", { class: "result" });
   const status = element("span", { class: "unseen", role: "status" });
-  const header = element("header", {}, element("h2", {}, "Model cards"), hint("What each model was trained on, how far it erred on held-out data, and where it answers."));
-  const section = element("section", { class: "panel", "aria-label": "Model cards" }, header, list, shown, status);
+  const header = element(
+    "header",
+    {},
+    element("h2", {}, "Model cards"),
+    hint("What each model was trained on, how far it erred on held-out data, and where it answers."),
+  );
+  const section = element(
+    "section",
+    { class: "panel", "aria-label": "Model cards" },
+    header,
+    list,
+    shown,
+    status,
+  );
   let asking;
 
   async function open() {
     if (!location.hash.startsWith("#models")) return;
     const [, task = entries[0].task, model = entries[0].name] = location.hash.split("/");
-    for (const each of list.children) each.ariaCurrent = each.hash === `#models/${task}/${model.split("@")[0]}` ? "true" : null;
+    for (const each of list.children)
+      each.ariaCurrent = each.hash === `#models/${task}/${model.split("@")[0]}` ? "true" : null;
     asking?.abort();
     const { signal } = (asking = new AbortController());
     section.dataset.state = "working";
@@ -58,34 +71,66 @@ function cardParts(card, entries) {
   const answer = element(
     "div",
     { class: "answer" },
-    element("div", {}, element("div", { class: "actions" }, element("h2", {}, `${card.task}/${card.name}`), dataBadge(card.data.kind)), element("p", {}, card.summary)),
+    element(
+      "div",
+      {},
+      element(
+        "div",
+        { class: "actions" },
+        element("h2", {}, `${card.task}/${card.name}`),
+        dataBadge(card.data.kind),
+      ),
+      element("p", {}, card.summary),
+    ),
     warningList(card.warnings),
     facts(origin(card, versions)),
     card.limits.length > 0 && figure("Limits", bullets(card.limits)),
-    figure(`Errors on held-out ${card.data.kind} data`, errorTable(card.metrics), "MAE, RMSE and the interval's width are in the target's unit. The interval aims to hold 90% of the rows."),
+    figure(
+      `Errors on held-out ${card.data.kind} data`,
+      errorTable(card.metrics),
+      "MAE, RMSE and the interval's width are in the target's unit. The interval aims to hold 90% of the rows.",
+    ),
     figure("Domain", domainTable(card.inputs)),
     card.members.length > 0 && figure("Ensemble weights", memberTable(card.members)),
-    disclosure("Further details", element("pre", { tabindex: 0, role: "group", "aria-label": "Details" }, JSON.stringify(card.details, null, 2))),
+    disclosure(
+      "Further details",
+      element(
+        "pre",
+        { tabindex: 0, role: "group", "aria-label": "Details" },
+        JSON.stringify(card.details, null, 2),
+      ),
+    ),
   );
   return [answer, takeaway.element];
 }
 
 function origin({ task, name, version, data, recipe, seed, libraries }, versions) {
-  const skipped = Object.entries(data.skipped).map(([reason, rows]) => element("div", {}, `${formatted(rows)}: ${reason}`));
+  const skipped = Object.entries(data.skipped).map(([reason, rows]) =>
+    element("div", {}, `${formatted(rows)}: ${reason}`),
+  );
   const others = versions.filter((other) => other !== version);
-  const links = others.map((other) => [" · ", element("a", { href: `#models/${task}/${name}@${other}` }, `see version ${other}`)]);
+  const links = others.map((other) => [
+    " · ",
+    element("a", { href: `#models/${task}/${name}@${other}` }, `see version ${other}`),
+  ]);
   return [
     ["Version", [String(version), links]],
     ["Origin of the data", data.origin],
     ["Rows used", formatted(data.rows)],
     ["Rows skipped", skipped.length ? skipped : "none"],
-    ["Trained with", [`the ${recipe} recipe, seed ${seed}`, ...Object.entries(libraries).map((pair) => pair.join(" "))].join(", ")],
+    [
+      "Trained with",
+      [`the ${recipe} recipe, seed ${seed}`, ...Object.entries(libraries).map((pair) => pair.join(" "))].join(
+        ", ",
+      ),
+    ],
     ["SHA-256 of the data", element("code", {}, data.sha256)],
   ];
 }
 
 function errorTable(metrics) {
-  const cells = (name, spec) => column({ [name]: metrics.map((metric) => metric[name]) }, name, { digits: 3, ...spec });
+  const cells = (name, spec) =>
+    column({ [name]: metrics.map((metric) => metric[name]) }, name, { digits: 3, ...spec });
   return table("Held-out errors", [
     { title: "Target", cells: metrics.map(({ target, unit }) => withUnit(quantity(target, unit))) },
     cells("split", { title: "Held out" }),
@@ -93,7 +138,7 @@ function errorTable(metrics) {
     cells("mae", { mixed: true }),
     cells("rmse", { mixed: true }),
     cells("mape_pct", { mixed: true }),
-    cells("r2", { digits: metrics.some(({ r2 }) => r2 > 0.999) ? 6 : 3 }),
+    cells("r2", { title: "R²", digits: metrics.some(({ r2 }) => r2 > 0.999) ? 6 : 3 }),
     cells("coverage_pct", { title: "In interval" }),
     cells("interval_width", { title: "Width", mixed: true }),
   ]);
@@ -108,7 +153,12 @@ function domainTable(inputs) {
     { title: "Unit", cells: cells("unit") },
     { title: "Training rows", cells: cells("rows") },
     { title: "Required", cells: cells("required") },
-    { title: "Meaning", cells: inputs.map(({ description, choices }) => [description, choices.join(", ")].filter(Boolean).join(": ")) },
+    {
+      title: "Meaning",
+      cells: inputs.map(({ description, choices }) =>
+        [description, choices.join(", ")].filter(Boolean).join(": "),
+      ),
+    },
   ]);
 }
 

@@ -40,7 +40,11 @@ function fields(card, predict) {
   const crack = card.inputs.find((input) => input.name === CRACK);
   const value = inward(crack.low, crack.high, 2);
   const rest = card.inputs.filter((input) => input !== crack).map((input) => inputField(input, predict));
-  return [rangeField({ ...crack, value, help: domainText(crack), layout: "wide" }), group("Repair and load", rest), extrapolateField()];
+  return [
+    rangeField({ ...crack, value, help: domainText(crack), layout: "wide" }),
+    group("Repair and load", rest),
+    extrapolateField(),
+  ];
 }
 
 function crackLengths(ends) {
@@ -55,8 +59,13 @@ function show(curve, { outputs }) {
   const columns = names.map((name) => column(curve, name, { ...outputs.get(name), inline: true }));
   const inDomain = curve.in_domain.includes(false) && column(curve, "in_domain");
   return [
-    sideBySide(names.map((name) => figure(outputs.get(name).description.split(";")[0], curvePlot(curve, name)))),
-    figure("Predictions with their 90% intervals", table("Predictions", [column(curve, CRACK), columns, inDomain].flat())),
+    sideBySide(
+      names.map((name) => figure(outputs.get(name).description.split(";")[0], curvePlot(curve, name))),
+    ),
+    figure(
+      "Predictions with their 90% intervals",
+      table("Predictions", [column(curve, CRACK), columns, inDomain].flat()),
+    ),
   ];
 }
 
@@ -70,7 +79,13 @@ function curvePlot(curve, name) {
     [
       { ...line(x, y, "Predicted", BLUE), mode: x.length > 1 ? "lines" : "markers" },
       band([x, low], [x, high], "90% interval"),
-      outside(x).length && { x: outside(x), y: outside(y), name: "Outside the domain", mode: "markers", marker },
+      outside(x).length && {
+        x: outside(x),
+        y: outside(y),
+        name: "Outside the domain",
+        mode: "markers",
+        marker,
+      },
     ],
     {
       x: { title: "Half crack length (mm)" },
@@ -81,6 +96,22 @@ function curvePlot(curve, name) {
 }
 
 function patchEdge(x) {
-  const label = { text: "Edge of the patch", textposition: "start", textangle: 0, xanchor: "left", yanchor: "bottom", font: { color: GREY } };
-  return { type: "line", x0: x, x1: x, yref: "paper", y0: 0, y1: 1, line: { color: GREY, width: 1, dash: "dot" }, label };
+  const label = {
+    text: "Edge of the patch",
+    textposition: "start",
+    textangle: 0,
+    xanchor: "left",
+    yanchor: "bottom",
+    font: { color: GREY },
+  };
+  return {
+    type: "line",
+    x0: x,
+    x1: x,
+    yref: "paper",
+    y0: 0,
+    y1: 1,
+    line: { color: GREY, width: 1, dash: "dot" },
+    label,
+  };
 }

@@ -61,16 +61,26 @@ function fields(card, record, loop) {
 /** The cycles that the slider offers: the logged ones in the domain, and even steps where the log ends. */
 function stopsOf(card, record) {
   const { low, high } = card.inputs.find((input) => input.name === "cycle");
-  const logged = thinned(record?.cycles.filter((cycle) => low <= cycle && cycle <= high) ?? [], MOST_LOGGED_STOPS);
+  const logged = thinned(
+    record?.cycles.filter((cycle) => low <= cycle && cycle <= high) ?? [],
+    MOST_LOGGED_STOPS,
+  );
   const [first, last] = extent(logged);
-  const unlogged = evenSteps(low, high, UNLOGGED_STOPS).map(Math.round).filter((cycle) => cycle < first || cycle > last);
+  const unlogged = evenSteps(low, high, UNLOGGED_STOPS)
+    .map(Math.round)
+    .filter((cycle) => cycle < first || cycle > last);
   return [...new Set([...logged, ...unlogged])].sort((a, b) => a - b);
 }
 
 function cycleField(card, stops) {
   const [first, last] = card.details.trained_cycles;
   const typed = numberInput();
-  const slider = element("input", { type: "range", min: 0, max: stops.length - 1, "aria-label": "Slide through the cycles" });
+  const slider = element("input", {
+    type: "range",
+    min: 0,
+    max: stops.length - 1,
+    "aria-label": "Slide through the cycles",
+  });
   const stopNear = (cycle) => nearest(stops, (stop) => Math.abs(stop - cycle));
 
   function write(cycle) {
@@ -83,7 +93,10 @@ function cycleField(card, stops) {
   typed.addEventListener("change", () => write(typedNumber(typed.value)));
   const help = `Trained on cycles ${formatted(first)} to ${formatted(last)}; answers up to ${formatted(stops.at(-1))}`;
   const spec = { name: "cycle", help, layout: "wide", value: stopNear((last + stops.at(-1)) / 2) };
-  return field(spec, element("div", { class: "pair slider" }, typed, slider), { read: () => typedNumber(typed.value), write });
+  return field(spec, element("div", { class: "pair slider" }, typed, slider), {
+    read: () => typedNumber(typed.value),
+    write,
+  });
 }
 
 async function show(forecast, values, card, record) {
@@ -93,7 +106,13 @@ async function show(forecast, values, card, record) {
   const kind = cycle > card.details.trained_cycles[1] ? "Forecast" : "Predicted";
   const source = record && isExample(record.file) ? "Simulated" : "Measured";
   const traces = [
-    measured && { x: measured.strain_pct, y: measured.stress_mpa, name: source, mode: "markers", marker: { color: INK, size: 4 } },
+    measured && {
+      x: measured.strain_pct,
+      y: measured.stress_mpa,
+      name: source,
+      mode: "markers",
+      marker: { color: INK, size: 4 },
+    },
     line(forecast.strain_pct, forecast.stress_mpa, kind, BLUE, { width: 1.5 }),
     bandOf(forecast),
     record?.isSized && frameOf(record.table.points),
@@ -104,7 +123,12 @@ async function show(forecast, values, card, record) {
     figure("Metrics", metricTable(forecast.metrics, kind, measured && { source, row, ...record })),
   );
   made.classList.add("leading");
-  return [measured ? warningList(mismatch(record.table.frequency_hz[row], values.frequency_hz)) : hint(absence(record)), made];
+  return [
+    measured
+      ? warningList(mismatch(record.table.frequency_hz[row], values.frequency_hz))
+      : hint(absence(record)),
+    made,
+  ];
 }
 
 /** One polygon for each stage, since the two would cancel where they overlap. */
@@ -119,7 +143,13 @@ function bandOf({ stress_mpa: stress, strain_pct_low: low, strain_pct_high: high
 
 /** Unseen corners that hold the axes still, so that sliding shows the drift. */
 function frameOf(points) {
-  return { x: extent(points.strain_pct), y: extent(points.stress_mpa), mode: "markers", opacity: 0, hoverinfo: "skip" };
+  return {
+    x: extent(points.strain_pct),
+    y: extent(points.stress_mpa),
+    mode: "markers",
+    opacity: 0,
+    hoverinfo: "skip",
+  };
 }
 
 function metricTable(metrics, kind, measured) {
@@ -128,7 +158,11 @@ function metricTable(metrics, kind, measured) {
   return table("Metrics of this loop", [
     { title: "Metric", cells: names.map((name) => withUnit(quantity(name))) },
     { title: kind, mixed: true, cells: names.map((name) => metrics[name][0]), interval },
-    measured && { title: measured.source, mixed: true, cells: names.map((name) => measured.table[name][measured.row]) },
+    measured && {
+      title: measured.source,
+      mixed: true,
+      cells: names.map((name) => measured.table[name][measured.row]),
+    },
   ]);
 }
 

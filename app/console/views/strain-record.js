@@ -8,7 +8,8 @@ export const ANALYZE = "v1/strain/analyze";
 /** The columns of each loop, by its row in the record's table. */
 export function loopsOf(points) {
   const indices = Map.groupBy(points.loop.keys(), (index) => points.loop[index] - 1);
-  const cut = (own) => Object.entries(points).map(([name, cells]) => [name, cells.slice(own[0], own.at(-1) + 1)]);
+  const cut = (own) =>
+    Object.entries(points).map(([name, cells]) => [name, cells.slice(own[0], own.at(-1) + 1)]);
   return new Map([...indices].map(([row, own]) => [row, Object.fromEntries(cut(own))]));
 }
 
@@ -30,7 +31,9 @@ export class Record {
 
   /** The row of a cycle's main loop, at the nearest frequency; undefined if the cycle was not logged. */
   rowOf(cycle, frequencyHz) {
-    return nearest(this.#rows.get(cycle) ?? [], (row) => Math.abs(this.table.frequency_hz[row] - frequencyHz));
+    return nearest(this.#rows.get(cycle) ?? [], (row) =>
+      Math.abs(this.table.frequency_hz[row] - frequencyHz),
+    );
   }
 
   /** Each fetch has the server read the whole file, so one brings all the cycles that are `likely` too. */

@@ -44,20 +44,26 @@ export async function strain() {
   return [panel.element, forecast.element];
 }
 
-async function recordFields(analyze) {
+async function recordFields({ spec }) {
   const options = [
-    numberField({ ...analyze.inputs.get("area_mm2"), placeholder: "optional", help: "Turns force into stress" }),
-    numberField({ ...analyze.inputs.get("gauge_length_mm"), placeholder: "optional", help: "Turns travel into strain" }),
+    numberField(spec("area_mm2", { placeholder: "optional", help: "Turns force into stress" })),
+    numberField(spec("gauge_length_mm", { placeholder: "optional", help: "Turns travel into strain" })),
   ];
-  const logged = analyze.inputs.get("every_cycle_logged");
-  const reading = readingOptions(analyze);
+  const logged = spec("every_cycle_logged");
+  const reading = readingOptions(spec);
   reading.append(switchField({ ...logged, help: logged.description }));
-  const value = await exampleFile("niti-wire-simulated.csv");
-  return [fileField({ name: "file", title: "Record", value, onChoose: () => clearFields(reading) }), options, reading];
+  const value = await exampleFile("simulated-niti-loops.csv");
+  return [
+    fileField({ name: "file", title: "Record", value, onChoose: () => clearFields(reading) }),
+    options,
+    reading,
+  ];
 }
 
 function show(record, { outputs }) {
-  const filled = [...outputs.values()].filter(({ name, description }) => description && Array.isArray(record[name]) && record[name].length);
+  const filled = [...outputs.values()].filter(
+    ({ name, description }) => description && Array.isArray(record[name]) && record[name].length,
+  );
   const metrics = filled.filter(({ name }) => !["cycle", "kind", "frequency_hz", "rows"].includes(name));
   const columns = filled.map((output) => column(record, output.name, output));
   const caption = `${formatted(record.cycle.length)} loops, numbered by ${record.numbered_by}.`;
@@ -70,14 +76,19 @@ function show(record, { outputs }) {
 function loopPlot({ points }) {
   const [x, y] = points.stress_mpa.length ? ["strain_pct", "stress_mpa"] : ["displacement_mm", "force_n"];
   const loops = thinned([...loopsOf(points).values()], LOOP_COLORS.length);
-  const traces = loops.map((loop, index) => line(loop[x], loop[y], String(loop.cycle[0]), LOOP_COLORS[index], { width: 1.5 }));
+  const traces = loops.map((loop, index) =>
+    line(loop[x], loop[y], String(loop.cycle[0]), LOOP_COLORS[index], { width: 1.5 }),
+  );
   const legend = { title: { text: "Cycle", font: { size: 12 } } };
   return plot(traces, { x: { title: withUnit(quantity(x)) }, y: { title: withUnit(quantity(y)) }, legend });
 }
 
 function metricFigure(record, metrics) {
   const place = element("div");
-  const menu = selectInput(metrics.map(({ name }) => [name, quantity(name).title]), { "aria-label": "Metric to plot" });
+  const menu = selectInput(
+    metrics.map(({ name }) => [name, quantity(name).title]),
+    { "aria-label": "Metric to plot" },
+  );
   const draw = () => refill(place, metricPlot(record, menu.value));
   menu.addEventListener("change", draw);
   draw();
@@ -87,14 +98,29 @@ function metricFigure(record, metrics) {
 /** A line through the steady cycles of each frequency; the other cycles stand apart. */
 function metricPlot(record, name) {
   const rows = [...record.cycle.keys()];
-  const { steady = [], other = [] } = Object.groupBy(rows, (row) => (record.kind[row] === "steady" ? "steady" : "other"));
+  const { steady = [], other = [] } = Object.groupBy(rows, (row) =>
+    record.kind[row] === "steady" ? "steady" : "other",
+  );
   const at = (chosen) => [chosen.map((row) => record.cycle[row]), chosen.map((row) => record[name][row])];
   const series = [...Map.groupBy(steady, (row) => record.frequency_hz[row])];
   const lines = series.map(([frequency, own], index) => {
-    const [label, color] = series.length > 1 ? [`${formatted(frequency, 3)} Hz`, LOOP_COLORS.at(index % LOOP_COLORS.length)] : [other.length ? "Steady" : "", BLUE];
-    return { ...line(...at(own), label, color), mode: own.length > MOST_MARKERS ? "lines" : "lines+markers", marker: { size: 4 } };
+    const [label, color] =
+      series.length > 1
+        ? [`${formatted(frequency, 3)} Hz`, LOOP_COLORS.at(index % LOOP_COLORS.length)]
+        : [other.length ? "Steady" : "", BLUE];
+    return {
+      ...line(...at(own), label, color),
+      mode: own.length > MOST_MARKERS ? "lines" : "lines+markers",
+      marker: { size: 4 },
+    };
   });
   const [x, y] = at(thinned(other, MOST_MARKERS));
-  const apart = other.length && { x, y, name: "Not steady", mode: "markers", marker: { color: ORANGE, symbol: "x", size: 7 } };
+  const apart = other.length && {
+    x,
+    y,
+    name: "Not steady",
+    mode: "markers",
+    marker: { color: ORANGE, symbol: "x", size: 7 },
+  };
   return plot([...lines, apart], { x: { title: "Cycle" }, y: { title: withUnit(quantity(name)) } });
 }
