@@ -62,7 +62,7 @@ class _Members(Predictor):
 
 
 def _terms(fitted: Any, weight: float) -> Iterator[tuple[float, Any]]:
-    """Each member with its weight, out of the wrappers that only cost time. None stands for the constant 1."""
+    """Each member with its weight, out of wrappers that only cost time. None stands for the constant 1."""
     if isinstance(fitted, list):
         for share, member in fitted:
             yield from _terms(member, weight * share)

@@ -39,14 +39,14 @@ def environment() -> dict[str, str]:
 def dogbone(workers: int = 1, cores: int = 1) -> AbstractContextManager[Server]:
     port = _free_port()
     return _running(
-        "dogbone", [DOGBONE, "serve", "--port", port, "--workers", workers], port, "/ready", cores
+        "dogbone", [DOGBONE, "serve", "--port", port, "--workers", workers], port, ["/ready"], cores
     )
 
 
 def hand_written(models: Mapping[str, Path]) -> AbstractContextManager[Server]:
     port = _free_port()
     command = [sys.executable, "-m", "benchmarks.serving.fastapi_peer", port, *models.values()]
-    return _running("fastapi", command, port, "/openapi.json")
+    return _running("fastapi", command, port, ["/openapi.json"])
 
 
 def mlserver(models: Mapping[str, Path]) -> AbstractContextManager[Server]:
@@ -71,7 +71,9 @@ def mlserver(models: Mapping[str, Path]) -> AbstractContextManager[Server]:
     for path, settings in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(settings))
-    return _running("mlserver", [_MLSERVER, "start", folder], port, "/v2/health/ready")
+    return _running(
+        "mlserver", [_MLSERVER, "start", folder], port, [f"/v2/models/{task}/ready" for task in models]
+    )
 
 
 def _free_port() -> int:
@@ -81,7 +83,7 @@ def _free_port() -> int:
 
 @contextmanager
 def _running(
-    name: str, command: Sequence[object], port: int, ready_path: str, cores: int = 1
+    name: str, command: Sequence[object], port: int, ready_paths: Sequence[str], cores: int = 1
 ) -> Iterator[Server]:
     BUILD.mkdir(parents=True, exist_ok=True)
     log = BUILD / f"{name}.log"
@@ -93,7 +95,7 @@ def _running(
         )
     os.sched_setaffinity(0, _CORES[-1:])
     try:
-        while not _answers(port, ready_path):
+        while not all(_answers(port, path) for path in ready_paths):
             if process.poll() is not None or time.perf_counter() - start > _START_LIMIT_S:
                 raise RuntimeError(f"{name} did not start: see {log}")
             time.sleep(0.02)
