@@ -21,8 +21,9 @@ const IN_CAPITALS = new Set(["tys", "uts", "nsif", "sif", "ecap", "mae", "rmse",
 
 /** A stated unit overrules the suffix, since a lab may call an input `grade_c`. */
 export function quantity(name, stated) {
+  const spelled = stated ? [[`_${stated.toLowerCase().replace(/\W+/g, "_")}`, stated]] : [];
   const fits = ([suffix, unit]) => name.endsWith(suffix) && (stated ?? unit) === unit;
-  const [suffix, unit] = UNITS.find(fits) ?? ["", stated ?? ""];
+  const [suffix, unit] = [...UNITS, ...spelled].find(fits) ?? ["", stated ?? ""];
   return { title: inWords(name.slice(0, name.length - suffix.length)), unit };
 }
 

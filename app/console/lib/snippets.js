@@ -5,7 +5,7 @@ import { address, formParts, hasFiles } from "./api.js";
 const KEY_VARIABLE = "DOGBONE_API_KEY";
 
 export function curl(request, needsKey) {
-  const lines = [`curl -sS --fail-with-body ${quoted(address(request))}`];
+  const lines = ["curl -sS --fail-with-body", quoted(address(request))];
   if (needsKey) lines.push(`-H "Authorization: Bearer $${KEY_VARIABLE}"`);
   if (hasFiles(request)) lines.push(...formParts(request).map(curlPart));
   else if (request.fields) {

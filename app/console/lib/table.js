@@ -16,8 +16,8 @@ export function column(columns, name, spec = {}) {
 }
 
 /**
- * Columns are { title, unit, description, digits, cells, interval }, `mixed` if their rows differ much in size,
- * and `inline` to keep the interval on the value's line. Those with no values are left out.
+ * Columns are { title, unit, description, digits, cells, interval }; those with no values are left out.
+ * Their flags: `mixed` numbers differ much in size, an `inline` interval takes no line, text `wraps`.
  */
 export function table(name, columns) {
   const shown = columns.filter((each) => each?.cells?.some((cell) => cell !== undefined && cell !== ""));
@@ -88,7 +88,7 @@ function cellsOf(column, first, last) {
     : columnFormat(numbers, column.digits);
   const text = (cell) =>
     typeof cell === "number" ? format(cell) : typeof cell === "boolean" ? (cell ? "yes" : "no") : cell;
-  const isShort = cells.every((cell) => String(cell).length <= MOST_UNBROKEN_CHARACTERS);
+  const isShort = !column.wraps && cells.every((cell) => String(cell).length <= MOST_UNBROKEN_CHARACTERS);
   const attributes = { class: isNumeric(column) ? "number" : isShort && "short" };
   return cells.map((cell, row) => {
     const ends = column.interval?.map((end) => end[first + row]).filter((end) => end !== undefined);

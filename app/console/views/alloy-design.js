@@ -30,9 +30,9 @@ export async function designPanel(predict) {
     show: ({ found }, { card }) => [
       figure("Strength and ductility", candidatePlot(found, card), searchSummary(found)),
       figure(
-        "Candidates, the likeliest first",
-        candidateTable(found.candidates, card, design, predict),
-        candidateCaption(found.candidates, card, predict),
+        hasBounds(found) ? "Candidates, the likeliest first" : "Candidates",
+        candidateTable(found, card, design, predict),
+        candidateCaption(found, card, predict),
       ),
     ],
   });
@@ -74,9 +74,17 @@ function fields(card, { example, spec }, predict) {
   ];
 }
 
-function searchSummary({ reached, convergence }) {
-  const outcome = reached ? "Each candidate's prediction meets every target" : "The targets were not reached";
-  return `${outcome}. Bars are 90% intervals. The search tried ${formatted(convergence.evaluations)} recipes.`;
+/** Whether any of these targets can be missed, as one that is only maximized cannot. */
+function hasBounds({ search: { targets } }, names = Object.keys(targets)) {
+  return names.some((name) => Object.keys(targets[name] ?? {}).length);
+}
+
+function searchSummary(found) {
+  const met = hasBounds(found)
+    ? "Each candidate's prediction meets every target"
+    : "The best trade-offs found";
+  const outcome = found.reached ? met : "The targets were not reached";
+  return `${outcome}. Bars are 90% intervals. The search tried ${formatted(found.convergence.evaluations)} recipes.`;
 }
 
 /** Elongation across and a strength up, as far as the model has them; a targeted strength comes first. */
@@ -124,8 +132,7 @@ function candidatePlot(found, card) {
     error_x: x.bars,
     error_y: y.bars,
   };
-  const bounded = names.some((name) => Object.keys(found.search.targets[name] ?? {}).length);
-  return plot([bounded && target, points], { x: x.axis, y: y.axis, height: 380 });
+  return plot([hasBounds(found, names) && target, points], { x: x.axis, y: y.axis, height: 380 });
 }
 
 function ranks(candidates) {
@@ -139,25 +146,26 @@ function processColumns(candidates, card, predict) {
   return Object.groupBy(columns, ({ cells }) => (new Set(cells).size > 1 ? "varied" : "shared"));
 }
 
-function candidateTable(candidates, card, { outputs }, predict) {
+function candidateTable(found, card, { outputs }, predict) {
+  const { candidates } = found;
   const chance = candidates.probability.map((share) => Math.round(100 * share));
   const scarce = candidates.scarce_inputs.map((names) => (names === "none" ? "" : names));
   return table("Candidates", [
     { title: "No.", cells: ranks(candidates) },
     { ...column(candidates, "alloy"), unit: "wt%" },
     ...card.outputs.map((output) => column(candidates, output.name, { ...output, digits: 3 })),
-    { ...outputs.get("probability"), title: "Chance", unit: "%", cells: chance },
+    hasBounds(found) && { ...outputs.get("probability"), title: "Chance", unit: "%", cells: chance },
     ...(processColumns(candidates, card, predict).varied ?? []),
     new Set(scarce).size > 1 && { ...outputs.get("scarce_inputs"), title: "Scarce inputs", cells: scarce },
     column(candidates, "nearest_alloy", outputs.get("nearest_alloy")),
   ]);
 }
 
-function candidateCaption(candidates, card, predict) {
+function candidateCaption(found, card, predict) {
   const said = (cell) =>
     typeof cell === "boolean" ? (cell ? "yes" : "no") : inWords(String(cell)).toLowerCase();
-  const shared = (processColumns(candidates, card, predict).shared ?? []).map(
+  const shared = (processColumns(found.candidates, card, predict).shared ?? []).map(
     ({ title, unit, cells }) => `${title}: ${said(cells[0])} ${unit}`.trim() + ".",
   );
-  return ["Chance is that of a melt meeting every target.", ...shared].join(" ");
+  return [...shared, hasBounds(found) ? "Chance is that of a melt meeting every target." : ""].join(" ");
 }

@@ -113,11 +113,11 @@ export function elementFields(elements, ranges) {
 
 export function processField(input, predict, value) {
   const spec = { ...placed("process", input), value };
-  const blank = "Model's choice";
+  const blank = "Default";
   if (predict.inputs.get(input.name)?.type === "boolean")
     return choiceField({ ...spec, options: YES_OR_NO, blank });
   if (input.choices.length) return choiceField({ ...spec, blank });
-  return rangeField({ ...spec, help: domainText(input), placeholder: "any", layout: "wide" });
+  return rangeField({ ...spec, help: domainText(input), placeholder: "default", layout: "wide" });
 }
 
 /** { "process.route": x } -> { process: { route: x } } */

@@ -156,7 +156,7 @@ function metricTable(metrics, kind, measured) {
   const names = Object.keys(metrics).filter((name) => !/^(cycle|in_domain)$|_(low|high)$/.test(name));
   const interval = [0, 1].map((end) => names.map((name) => intervalOf(metrics, name)?.[end][0]));
   return table("Metrics of this loop", [
-    { title: "Metric", cells: names.map((name) => withUnit(quantity(name))) },
+    { title: "Metric", wraps: true, cells: names.map((name) => withUnit(quantity(name))) },
     { title: kind, mixed: true, cells: names.map((name) => metrics[name][0]), interval },
     measured && {
       title: measured.source,

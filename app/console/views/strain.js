@@ -109,7 +109,7 @@ function metricPlot(record, name) {
         ? [`${formatted(frequency, 3)} Hz`, LOOP_COLORS.at(index % LOOP_COLORS.length)]
         : [other.length ? "Steady" : "", BLUE];
     return {
-      ...line(...at(own), label, color),
+      ...line(...at(own), label, color, { width: 1.2 }),
       mode: own.length > MOST_MARKERS ? "lines" : "lines+markers",
       marker: { size: 4 },
     };
@@ -122,5 +122,10 @@ function metricPlot(record, name) {
     mode: "markers",
     marker: { color: ORANGE, symbol: "x", size: 7 },
   };
-  return plot([...lines, apart], { x: { title: "Cycle" }, y: { title: withUnit(quantity(name)) } });
+  // Else the last digits of a constant metric would fill the plot.
+  const autorangeoptions = { include: [0.995, 1.005].map((share) => share * record[name][0]) };
+  return plot([...lines, apart], {
+    x: { title: "Cycle" },
+    y: { title: withUnit(quantity(name)), autorangeoptions },
+  });
 }

@@ -1,0 +1,134 @@
+"""The console as a user sees it: by its headings, labels and buttons."""
+
+import csv
+import io
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from tests.running import ROOT
+
+EXAMPLES = ROOT / "app" / "console" / "examples"
+RECORD, FORECAST = "Loops of a measured record", "Forecast loop"
+PROPERTIES, SEARCH = "Properties of an alloy", "Alloys for target properties"
+FATIGUE, REPAIR = "Fatigue under a random load", "Stress intensity under a bonded patch"
+
+
+class Console:
+    def __init__(self, page, url):
+        self.page, self.url = page, url
+
+    def open(self, view, *titles):
+        """The panels with these titles, once each has its first answer."""
+        self.page.goto(f"{self.url}/#{view}")
+        panels = [self.panel(title).answered() for title in titles]
+        return panels[0] if len(panels) == 1 else panels
+
+    def panel(self, title):
+        return Panel(self.page, self.page.get_by_role("region", name=title))
+
+
+class Panel:
+    def __init__(self, page, region):
+        self.page, self.region = page, region
+        self.answer = region.locator(".answer")
+
+    def settled(self):
+        expect(self.region).to_have_attribute("data-state", re.compile("answered|refused"))
+        return self.region.get_attribute("data-state")
+
+    def answered(self):
+        assert self.settled() == "answered", self.region.locator(".status").text_content()
+        return self
+
+    def field(self, label):
+        """The control whose label is this, with or without a unit."""
+        return self.region.get_by_label(re.compile(rf"^{re.escape(label)}( \(.*\))?$"))
+
+    def enter(self, label, value):
+        self.field(label).fill(str(value))
+        self.field(label).press("Enter")
+        self.settled()
+        return self
+
+    def upload(self, label, path):
+        self.field(label).set_input_files(path)
+        self.settled()
+        return self
+
+    def drop(self, name, text):
+        carried = self.page.evaluate_handle(
+            """([name, text]) => {
+                const carried = new DataTransfer();
+                carried.items.add(new File([text], name));
+                return carried;
+            }""",
+            [name, text],
+        )
+        self.region.get_by_text("Drop a file here").dispatch_event("drop", {"dataTransfer": carried})
+        self.settled()
+        return self
+
+    def problem(self, label):
+        """What a screen reader says of the field, which must be marked; no answer may be left on show."""
+        assert self.settled() == "refused"
+        assert self.answer.locator("dogbone-plot, table, .readouts").count() == 0
+        assert not self.region.get_by_role("button", name="as CSV").count()
+        control = self.field(label)
+        assert control.get_attribute("aria-invalid") == "true"
+        notes = self.page.locator(f"#{control.get_attribute('aria-describedby')} .problem")
+        assert notes.is_visible()
+        return notes.inner_text()
+
+    def figure(self, title):
+        return self.answer.locator("figure").filter(has=self.page.get_by_role("heading", name=title))
+
+    def traces(self, title):
+        """What Plotly has drawn."""
+        drawn = self.figure(title).locator(".js-plotly-plot")
+        expect(drawn.locator(".cartesianlayer .xtick").first).to_be_attached()
+        return drawn.evaluate("plot => plot.data")
+
+    def trace(self, title, name):
+        return next(trace for trace in self.traces(title) if trace["name"] == name)
+
+    def rows(self, name):
+        rows = self.answer.get_by_role("group", name=name, exact=True).locator("tbody tr")
+        return rows.evaluate_all("rows => rows.map(row => [...row.cells].map(cell => cell.textContent))")
+
+    def readouts(self):
+        return [number(text) for text in self.answer.locator(".readouts strong").all_inner_texts()]
+
+    def download(self, title):
+        with self.page.expect_download() as started:
+            self.region.get_by_role("button", name=f"{title} as CSV").click()
+        return list(csv.DictReader(io.StringIO(Path(started.value.path()).read_text("utf-8-sig"))))
+
+    def snippets(self, language):
+        return self.region.locator(f"pre[aria-label={language}]").all_text_contents()
+
+    def run_snippets(self, folder, **environment):
+        """What the first request prints, as curl and as Python."""
+        commands = (
+            ["bash", "-c", *self.snippets("curl")[:1]],
+            [sys.executable, "-c", *self.snippets("Python")[:1]],
+        )
+        settings = {"PATH": os.environ["PATH"], "PYTHONUTF8": "1", **environment}
+        done = (
+            subprocess.run(each, cwd=folder, env=settings, capture_output=True, check=True)
+            for each in commands
+        )
+        return [json.loads(each.stdout) for each in done]
+
+
+def number(text):
+    return float(text.split(" ")[0].replace("\u202f", "").replace("−", "-"))
+
+
+def numbers(rows, name):
+    return [float(row[name]) for row in rows]
