@@ -4,13 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.arrays import Flags, Floats
+from models.arrays import Floats
 from models.fatigue.features import Responses
 from models.fatigue.load import Load, RecordLines
 from models.fatigue.references import COUNTED_EXPONENTS, RESONATORS_AN_OCTAVE
 
 _LEAST_WEIGHT = 0.02  # A reference that weighs less is not worth counting.
-_FLAT = 0.98
 _TINY = 1e-300
 
 
@@ -37,28 +36,19 @@ class CountedResponses:
         self._nearness = np.maximum(1 - np.abs(steps), 0)
 
     def features(self, responses: Responses) -> dict[str, Floats]:
+        return self._low_pass_features(responses) | self._resonator_features(responses)
+
+    def _low_pass_features(self, responses: Responses) -> dict[str, Floats]:
+        """Likeness is the cosine between a node's amplitude spectrum and a low-passed load's."""
         gain, power = self._gain[self._low_passes], responses.tilted_power
         overlap = np.maximum(responses.magnitude @ (gain * power).T, _TINY)
         own = np.maximum(gain**2 @ power, _TINY)
-        passed, near = np.split(
-            responses.power_gain @ (np.vstack([gain**2, self._nearness]) * power).T, [len(gain)], 1
-        )
-        total, log_gain = responses.tilted_variance[:, None], np.log(overlap / own)
-        return {
-            **self._most_alike(responses, np.minimum(overlap / np.sqrt(total * own), 1), log_gain),
-            **self._quasi_static(
-                responses, overlap > _FLAT * np.sqrt(passed * own), passed / total, log_gain
-            ),
-            **self._resonant(responses, near / total),
-        }
-
-    def _most_alike(self, responses: Responses, likeness: Floats, log_gain: Floats) -> dict[str, Floats]:
-        """`likeness` is the cosine between a node's amplitude spectrum and each low-passed load's."""
+        likeness = np.minimum(overlap / np.sqrt(responses.tilted_variance[:, None] * own), 1)
         best = likeness.max(axis=1)
         weights = np.maximum(((1.002 - best[:, None]) / (1.002 - likeness)) ** 6 - _LEAST_WEIGHT, 0)
         weights /= weights.sum(axis=1, keepdims=True)
         facts = self._mean(weights, self._low_passes)
-        log_scaled_count = facts.log_count + (weights * log_gain).sum(axis=1)
+        log_scaled_count = facts.log_count + (weights * np.log(overlap / own)).sum(axis=1)
         return {
             "count_likeness": best,
             "count_distance": np.sqrt(1.001 - best),
@@ -68,22 +58,10 @@ class CountedResponses:
             "count_log_scaled_over_base": np.clip(log_scaled_count - responses.log_base, -2, 1),
         }
 
-    def _quasi_static(
-        self, responses: Responses, flat: Flags, share: Floats, log_gain: Floats
-    ) -> dict[str, Floats]:
-        """Up to some cutoff a node merely follows the load, and that part's count is known."""
-        last = np.maximum(np.cumprod(flat, axis=1).sum(axis=1) - 1, 0)
-        weights = np.eye(flat.shape[1])[last]
-        facts, followed = self._mean(weights, self._low_passes), (weights * share).sum(axis=1)
-        log_count = facts.log_count + (weights * log_gain).sum(axis=1)
-        return {
-            "static_count_over_base": np.exp(np.minimum(log_count - responses.log_base, 1)),
-            "static_log_over_base": followed * facts.log_over_base,
-            "static_remainder": np.sqrt(np.maximum(1 - followed, 0)),
-        }
-
-    def _resonant(self, responses: Responses, share: Floats) -> dict[str, Floats]:
-        """`share` is that of a node's power near each resonator."""
+    def _resonator_features(self, responses: Responses) -> dict[str, Floats]:
+        """Each resonator weighs as the share of a node's power that lies near it."""
+        near = responses.power_gain @ (self._nearness * responses.tilted_power).T
+        share = near / responses.tilted_variance[:, None]
         weights = np.maximum(share - _LEAST_WEIGHT, 0)
         covered = weights.sum(axis=1)
         facts = self._mean(weights / np.maximum(covered, _LEAST_WEIGHT)[:, None], self._resonators)

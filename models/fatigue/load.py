@@ -16,6 +16,7 @@ from models.fatigue.bands import Bands
 from models.fatigue.lines import Lines, geometric_edges
 from models.fatigue.record import Record
 from models.fatigue.references import Reference, bank
+from models.fatigue.sampling import USUAL_EXPONENT, amplitude_loss
 
 FEWEST_SAMPLES = 64
 LEVEL_RATIO = 4  # From one band spacing to the next.
@@ -40,6 +41,8 @@ class Load:
     mean: float
     rms: float
     kurtosis: float
+    sampling_loss: float
+    """The share by which the count of the samples falls short of that of the smooth curve through them."""
     power: Floats
     """The share of the variance at each harmonic of 1/duration_s, from 0 Hz."""
     levels: dict[int, Bands] = field(default_factory=dict)
@@ -52,7 +55,8 @@ class Load:
     def of(cls, record: Record) -> Self:
         standard = record.standardised
         power = 2 * np.abs(standard.harmonics_with_drift()) ** 2
-        return cls(record.duration_s, record.mean, record.rms, record.kurtosis, power, record=standard)
+        loss = amplitude_loss(standard.values, USUAL_EXPONENT)
+        return cls(record.duration_s, record.mean, record.rms, record.kurtosis, loss, power, record=standard)
 
     @property
     def spacings(self) -> list[int]:

@@ -29,11 +29,22 @@ class Parameters(Record):
     features: list[str]
     feature_ranges: list[tuple[float, float]]
     """What training covered. Features are held to it, so that a network never runs wild."""
+    count_distance: float = pydantic.Field(ge=0)
+    """A node within about this of a likeness of 1 takes the count's correction. 0 without counts."""
     spread_factor: float = pydantic.Field(ge=0)
     """The half interval of ln(amplitude), over the predicted spread."""
     dirlik_half_interval: float = pydantic.Field(ge=0)
     """The same for Dirlik's formula under a Gaussian load, which is all that PSD segments need."""
     domain: Domain
+
+
+def trust_count(correction: Floats, features: Mapping[str, Floats], distance: float) -> Floats:
+    """A node that merely follows the load has in effect been counted, which beats any network."""
+    if not distance:
+        return correction
+    trust = np.exp((features["count_likeness"] - 1) / distance)
+    blend: Floats = trust * features["count_log_over_base"] + (1 - trust) * correction
+    return blend
 
 
 class FatigueModel:
@@ -46,4 +57,5 @@ class FatigueModel:
         """What to add to the logarithm of the base amplitude, and its half interval."""
         x = np.column_stack([features[name] for name in self.parameters.features])
         x = np.clip(x, self._low, self._high)
-        return self._correction.predict(x), self.parameters.spread_factor * np.exp(self._spread.predict(x))
+        correction = trust_count(self._correction.predict(x), features, self.parameters.count_distance)
+        return correction, self.parameters.spread_factor * np.exp(self._spread.predict(x))

@@ -5,8 +5,9 @@ import numpy as np
 from models.arrays import Floats
 from models.fatigue.counting import rainflow
 
+USUAL_EXPONENT = 5
 _BLOCK, _BLOCKS = 256, 24
-_UPSAMPLING, _REACH = 8, 12
+_UPSAMPLING, _REACH = 8, 16
 _FEWEST_SAMPLES = 4 * _REACH
 
 
@@ -24,14 +25,16 @@ _INTERPOLATORS = _interpolators()
 def amplitude_loss(signal: Floats, k: float) -> float:
     """The share of the equivalent amplitude that is lost, were the signal band-limited.
 
-    The stretches with the largest ranges are counted as sampled, and again when interpolated.
+    The busiest stretches are counted as sampled, and again when interpolated.
     """
     if len(signal) < _FEWEST_SAMPLES:
         return 0.0
     size = min(_BLOCK, len(signal))
     blocks = signal[: len(signal) // size * size].reshape(-1, size)
-    busiest = blocks[np.argsort(np.ptp(blocks, axis=1), kind="stable")[-_BLOCKS:]]
-    busiest = busiest - busiest[:, :1]
+    # By variance: the largest ranges would be those whose samples happened to hit the peaks.
+    variance = np.einsum("bs,bs->b", blocks, blocks) - blocks.sum(axis=1) ** 2 / size
+    busiest = blocks[np.sort(np.argsort(variance, kind="stable")[-_BLOCKS:])]
+    busiest = busiest - busiest[0, 0]
     directions = np.sign(np.diff(busiest))
     if (directions[:, 1:] * directions[:, :-1] < 0).all():  # Peaks and valleys, not samples.
         return 0.0

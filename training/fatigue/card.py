@@ -68,8 +68,8 @@ def held_out(test: Examples, correction: Floats, half_interval: Floats) -> HeldO
     return HeldOut("ratio, against rainflow", "", "whole simulated loads", observed, *estimates)
 
 
-def exhibits(test: Examples, correction: Predictor, half_interval: Floats, seed: int) -> list[Grid | Chart]:
-    miss = correction.predict(test.x) - test.log_correction
+def error_table(test: Examples, correction: Floats, half_interval: Floats) -> Grid:
+    miss = correction - test.log_correction
     groups = {
         f"{low} to {high}": (low <= test.k) & (test.k <= high) for low, high in pairwise(_EXPONENT_EDGES)
     }
@@ -84,19 +84,18 @@ def exhibits(test: Examples, correction: Predictor, half_interval: Floats, seed:
         name: [round(100 * float(values[rows].mean()), 1) for rows in groups.values()]
         for name, values in percent.items()
     }
+    return Grid(
+        "Equivalent amplitude against rainflow", {"k": list(groups), **table}, "On held-out simulated loads."
+    )
+
+
+def importance(test: Examples, correction: Predictor, seed: int) -> Chart:
     rise = permutation_importance(correction.predict, test.x, test.log_correction, seed, repeats=1)
     order = np.argsort(-rise)
-    return [
-        Grid(
-            "Equivalent amplitude against rainflow",
-            {"k": list(groups), **table},
-            "On held-out simulated loads.",
-        ),
-        Chart(
-            "Importance of the features",
-            "bar",
-            "Feature",
-            "Rise in the RMSE of ln(amplitude) when shuffled",
-            {"Held-out simulated loads": ([test.names[index] for index in order], rise[order])},
-        ),
-    ]
+    return Chart(
+        "Importance of the features",
+        "bar",
+        "Feature",
+        "Rise in the RMSE of ln(amplitude) when shuffled",
+        {"Held-out simulated loads": ([test.names[index] for index in order], rise[order])},
+    )

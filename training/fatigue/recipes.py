@@ -6,8 +6,10 @@ import numpy as np
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from models.arrays import Floats
+from models.predictors import Predictor
 from models.progress import Progress
 from training.evaluation import errors
+from training.export import export
 from training.fatigue import dirlik_labels
 from training.fatigue.examples import Examples
 from training.fatigue.networks import fit_network
@@ -17,6 +19,7 @@ from training.regressors import Estimator
 _STAGE = "Fitting networks"
 _LEAST_MISS = 0.002  # Keeps the logarithm of a lucky hit from pulling the spread down.
 _WEIGHT_FLOOR = 0.005
+_LAYERS, _MEMBERS = (64, 64), 4
 PAPER_SPLIT = {"training": 10, "validation": 2, "test": 1}
 """In parts: 50,000, 10,000 and 5,000 of 65,000 samples."""
 _PAPER_LAYERS = ((16,), (32, 32), (64, 64))
@@ -24,27 +27,28 @@ _PAPER_LAYERS = ((16,), (32, 32), (64, 64))
 
 @dataclass(frozen=True)
 class Fitted:
-    correction: Estimator
+    networks: list[Estimator]
+    """Their mean is the correction."""
     x: Floats
-    """What it was fitted to."""
+    """What they were fitted to."""
     held_out: list[HeldOut] = field(default_factory=list)
     exhibits: list[Grid] = field(default_factory=list)
 
 
 def fit_to_rainflow(examples: Examples, seed: int, progress: Progress) -> Fitted:
-    """A first network finds the rows that are hard to predict; the second weighs them less.
+    """A first network finds the rows that are hard to predict; the others weigh them less.
 
     That brings the squared loss close to the absolute error by which an estimate is judged.
     """
     x, y = examples.x, examples.log_correction
-    progress(_STAGE, 0, 3)
-    first = fit_network(x, y, StandardScaler(), (64, 64), 12, seed)
-    progress(_STAGE, 1, 3)
+    progress(_STAGE, 0, _MEMBERS)
+    first = export(fit_network(x, y, StandardScaler(), _LAYERS, 12, seed))
     weights = 1 / (np.exp(fit_spread(examples, first, seed).predict(x)) + _WEIGHT_FLOOR)
-    progress(_STAGE, 2, 3)
-    second = fit_network(x, y, StandardScaler(), (96, 64, 64), 28, seed, weights / weights.mean())
-    progress(_STAGE, 3, 3)
-    return Fitted(second, x)
+    networks = []
+    for own_seed in np.random.SeedSequence(seed).generate_state(_MEMBERS).tolist():
+        networks.append(fit_network(x, y, StandardScaler(), _LAYERS, 20, own_seed, weights / weights.mean()))
+        progress(_STAGE, len(networks), _MEMBERS)
+    return Fitted(networks, x)
 
 
 def fit_to_dirlik(samples: int, seed: int, progress: Progress) -> Fitted:
@@ -68,10 +72,10 @@ def fit_to_dirlik(samples: int, seed: int, progress: Progress) -> Fitted:
     comparison = Grid(
         "Networks on validation samples", {"Hidden layers": layer_names, "RMSE of ln ratio": rmse}
     )
-    return Fitted(best, sets["training"][0], [tested], [comparison])
+    return Fitted([best], sets["training"][0], [tested], [comparison])
 
 
-def fit_spread(examples: Examples, correction: Estimator, seed: int) -> Estimator:
+def fit_spread(examples: Examples, correction: Predictor, seed: int) -> Estimator:
     """ln of the size of the correction's miss against rainflow."""
     miss = np.abs(correction.predict(examples.x) - examples.log_correction)
     return fit_network(examples.x, np.log(miss + _LEAST_MISS), StandardScaler(), (32, 32), 12, seed)

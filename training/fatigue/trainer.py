@@ -6,13 +6,15 @@ import numpy as np
 import pydantic
 
 from models.errors import InputError
-from models.fatigue.model import CORRECTION, SPREAD, Method, Parameters
+from models.fatigue.model import CORRECTION, SPREAD, Method, Parameters, trust_count
 from models.options import Count, Options
+from models.predictors import vote
 from training.job import Job, Outcome, Trainer
 
-_LOADS = {"default": 12_000, "paper": 1_000}
+_LOADS = {"default": 6_000, "paper": 1_000}
+_COUNT_DISTANCE = {"default": 5e-4, "paper": 0.0}
 # Measured loads stray from any simulated family, so the 90% interval is cut to hold more of the simulated.
-_CALIBRATION_LEVEL = 0.93
+_CALIBRATION_LEVEL = 0.96
 
 
 class TrainingOptions(Options):
@@ -20,7 +22,7 @@ class TrainingOptions(Options):
         None,
         ge=40,
         le=200_000,
-        description="Simulated loads to count, each through a dozen structures  [default: 12,000; for the "
+        description="Simulated loads to count, each through a dozen structures  [default: 6,000; for the "
         "paper's recipe, where they only set the interval, 1,000]",
     )
     samples: Count = pydantic.Field(
@@ -50,32 +52,40 @@ def train(job: Job, options: TrainingOptions) -> Outcome:
     training, calibration, test = (
         replace(each, x=each.x.clip(low, high)) for each in (training, calibration, test)
     )
-    estimators = {
-        CORRECTION: fitted.correction,
-        SPREAD: recipes.fit_spread(training, fitted.correction, job.seed),
-    }
-    predictors = {name: export(estimator) for name, estimator in estimators.items()}
-    miss = np.abs(predictors[CORRECTION].predict(calibration.x) - calibration.log_correction)
-    spread = np.exp(predictors[SPREAD].predict(calibration.x))
+    shares = [1 / len(fitted.networks)] * len(fitted.networks)
+    correction = vote([export(network) for network in fitted.networks], shares)
+    spread_network = recipes.fit_spread(training, correction, job.seed)
+    log_spread = export(spread_network)
+    distance = _COUNT_DISTANCE[job.recipe]
+    calibrated, tested = (
+        trust_count(correction.predict(each.x), dict(zip(each.names, each.x.T, strict=True)), distance)
+        for each in (calibration, test)
+    )
+    miss = np.abs(calibrated - calibration.log_correction)
+    spread = np.exp(log_spread.predict(calibration.x))
     gaussian = usable[usable.stationary]
     parameters = Parameters(
         method=method,
         features=usable.names,
         feature_ranges=list(zip(low.tolist(), high.tolist(), strict=True)),
+        count_distance=distance,
         spread_factor=conformal_quantile(miss / spread, _CALIBRATION_LEVEL),
         dirlik_half_interval=conformal_quantile(np.abs(gaussian.log_rainflow - gaussian.log_dirlik)),
         domain=examples.DOMAIN,
     )
-    correction = predictors[CORRECTION].predict(test.x)
-    half_interval = parameters.spread_factor * np.exp(predictors[SPREAD].predict(test.x))
+    half_interval = parameters.spread_factor * np.exp(log_spread.predict(test.x))
     return Outcome(
         card.describe(parameters, usable, len(simulated.load) - len(usable.load)),
         parameters.model_dump(mode="json"),
-        predictors,
+        {CORRECTION: correction, SPREAD: log_spread},
         card.PROBES,
-        [*fitted.held_out, card.held_out(test, correction, half_interval)],
-        [*fitted.exhibits, *card.exhibits(test, predictors[CORRECTION], half_interval, job.seed)],
-        estimators=estimators,
+        [*fitted.held_out, card.held_out(test, tested, half_interval)],
+        [
+            *fitted.exhibits,
+            card.error_table(test, tested, half_interval),
+            card.importance(test, correction, job.seed),
+        ],
+        estimators={CORRECTION: list(zip(shares, fitted.networks, strict=True)), SPREAD: spread_network},
     )
 
 

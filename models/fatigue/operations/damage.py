@@ -80,11 +80,10 @@ def _results(found: Estimation, options: DamageOptions) -> dict[str, Floats]:
             "The estimate corrects for the mean stress of the whole record, where a count corrects each "
             "cycle for its own. The interval does not cover the difference."
         )
+    spread = np.exp(estimates.log_half_interval)
     middle, low, high = (
-        options.results(
-            stationary * estimates.ratio * np.exp(side * estimates.log_half_interval), found.duration_s
-        )
-        for side in (0, -1, 1)
+        options.results(stationary * estimates.ratio * factor, found.duration_s)
+        for factor in (1, (1 - found.sampling_loss) / spread, spread)
     )
     low[LIFE.name], high[LIFE.name] = high[LIFE.name], low[LIFE.name]
     ends = {"": middle, "_low": low, "_high": high}

@@ -53,6 +53,8 @@ class Estimation:
     labels: dict[str, Cells] = field(default_factory=dict)
     estimates: Estimates = field(init=False)
     means: Floats = field(init=False)
+    sampling_loss: Floats | float = 0.0
+    """Estimates are for the smooth curve through the samples. Their own count is this much lower."""
     outside: list[Outside] = field(default_factory=list)
     details: dict[str, Any] = field(default_factory=lambda: {"load_outside_transfer": 0.0})
     warnings: list[str] = field(default_factory=list)
@@ -153,18 +155,18 @@ def _posted(found: Estimation, posted: PostedLoad, sharpest: Resonance) -> Load:
 
 
 def _from_loads(found: Estimation, model: FatigueModel, loads: Iterable[Load], sharpest: Resonance) -> None:
-    parts, means, kurtosis = [], [], []
+    parts, means, own = [], [], []
     for load in loads:
         lines, samples = load.lines(relative_step(sharpest)), 2 * (len(load.power) - 1)
         estimator = RecordEstimator(model, load, lines, found.options.sn_exponent)
         parts.append(found.sweep(estimator, lines, np.ones(1), samples))
         means.append(load.mean * found.transfer.static_gain())
-        kurtosis.append(load.kurtosis)
+        own.append((load.kurtosis, load.sampling_loss))
         found.duration_s = load.duration_s
     found.estimates, found.means = Estimates(*np.hstack(parts)), np.concatenate(means)
     found.outside += domain.unlike_training(model.parameters.domain, found.estimates, samples)
-    if found.structure is None:  # The record is the response, so its kurtosis is known exactly.
-        found.estimates.kurtosis[:] = kurtosis
+    if found.structure is None:  # The record itself is the response.
+        found.estimates.kurtosis[:], found.sampling_loss = np.transpose(own)
 
 
 def _from_segments(found: Estimation, model: FatigueModel, sharpest: Resonance) -> None:

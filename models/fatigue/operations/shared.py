@@ -15,7 +15,7 @@ from models.fatigue.record import Record
 from models.fatigue.request.signal import SignalOptions
 from models.fatigue.request.sn_curve import SnOptions
 from models.fatigue.request.structure import Structure, StructureOptions
-from models.fatigue.sampling import amplitude_loss
+from models.fatigue.sampling import USUAL_EXPONENT, amplitude_loss
 from models.fatigue.transfer import Tabulated, Transfer
 from models.options import Positive
 from models.prediction import DomainOptions, Outside
@@ -30,7 +30,6 @@ LABELS = (
 UNIT = Field("amplitude_unit", "Of each row's amplitudes; empty if no unit was stated", kind="text")
 _NOTABLE_SHARE = 1e-4
 _NOTABLE_LOSS = 0.01
-_USUAL_EXPONENT = 5
 
 
 class ResponseOptions(DomainOptions, StructureOptions, SnOptions, SignalOptions):
@@ -110,7 +109,7 @@ def check_mean(mean: float, ultimate_strength: float, row: int) -> None:
 
 
 def sampling_loss_pct(signal: Floats, name: str, k: float | None, warnings: list[str]) -> float:
-    k = k or _USUAL_EXPONENT
+    k = k or USUAL_EXPONENT
     loss = amplitude_loss(signal, k)
     if loss > _NOTABLE_LOSS:
         warnings.append(

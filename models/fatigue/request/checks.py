@@ -5,6 +5,8 @@ import numpy as np
 from models.arrays import Flags, Floats
 from models.errors import InputError
 
+LOWEST_HZ, HIGHEST_HZ = 1e-12, 1e12
+
 
 def refuse_first(broken: Flags, values: Floats, rule: str, field: str) -> None:
     """The row is the place in a list; in a matrix of several rows, the list is named too."""
@@ -19,4 +21,6 @@ def check_rising(frequency_hz: Floats, field: str) -> None:
     if len(frequency_hz) < 2:
         raise InputError("needs at least two frequencies", field)
     refuse_first(frequency_hz < 0, frequency_hz, "must not be negative", field)
+    absurd = (frequency_hz > HIGHEST_HZ) | ((frequency_hz > 0) & (frequency_hz < LOWEST_HZ))
+    refuse_first(absurd, frequency_hz, f"must be 0, or from {LOWEST_HZ:g} to {HIGHEST_HZ:g}", field)
     refuse_first(np.diff(frequency_hz, prepend=-1) <= 0, frequency_hz, "must rise from row to row", field)

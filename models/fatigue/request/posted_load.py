@@ -33,6 +33,7 @@ class PostedLoad(Options):
     mean: Number
     rms: Number = pydantic.Field(ge=0)
     kurtosis: Number
+    sampling_loss: Number = pydantic.Field(ge=0, lt=1)
     power: Vector = pydantic.Field(description="The share of the variance at each multiple of 1/duration_s")
     bands: Annotated[list[BandPowers], Listed] = pydantic.Field(description="At each of several resolutions")
     counts: Matrix = pydantic.Field(
@@ -40,7 +41,7 @@ class PostedLoad(Options):
     )
 
     def load(self) -> Load:
-        load = Load(self.duration_s, self.mean, self.rms, self.kurtosis, self.power)
+        load = Load(self.duration_s, self.mean, self.rms, self.kurtosis, self.sampling_loss, self.power)
         if len(self.power) <= FEWEST_SAMPLES // 2:
             raise _altered("power")
         if self.counts.shape != (len(load.references), len(COUNTED_EXPONENTS)):
@@ -80,10 +81,7 @@ def document(load: Load, unit: str, resolution_hz: float | None, limits: Limits)
         "duration_s": load.duration_s,
         "resolution_hz": resolution_hz,
         "unit": unit,
-        "mean": load.mean,
-        "rms": load.rms,
-        "kurtosis": load.kurtosis,
-        "power": load.power,
+        **{name: getattr(load, name) for name in ("mean", "rms", "kurtosis", "sampling_loss", "power")},
         "bands": [
             {"spacing_hz": spacing / load.duration_s, "amplitude": load.level(spacing).amplitude.ravel()}
             for spacing in spacings

@@ -8,6 +8,7 @@ import pydantic
 from models.arrays import Floats
 from models.errors import InputError
 from models.fatigue.record import Record
+from models.fatigue.request.checks import HIGHEST_HZ, LOWEST_HZ
 from models.fatigue.request.psd import holds_psd
 from models.options import Listed, Matrix, Number, Options, Positive
 from models.tables.signals import Clock, Signal
@@ -15,7 +16,7 @@ from models.tables.source import MAIN_FILE, Source
 from models.tables.units import PURE_NUMBER, canonical
 
 SIGNAL_FILE = {MAIN_FILE: "The record, as any file that labs export"}
-Rate = Annotated[Positive, pydantic.Field(ge=1e-12, le=1e12)]
+Rate = Annotated[Positive, pydantic.Field(ge=LOWEST_HZ, le=HIGHEST_HZ)]
 Unit = Annotated[str, pydantic.Field(max_length=40), pydantic.AfterValidator(canonical)]
 
 

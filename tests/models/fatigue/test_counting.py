@@ -76,7 +76,7 @@ def test_the_sampling_loss_is_near_that_of_thinning_a_fine_record(step):
     noise = np.random.default_rng(0).standard_normal(200_000)
     fine = signal.sosfilt(signal.butter(6, [0.02, 0.025], "bandpass", fs=1, output="sos"), noise)
     loss = 1 - rainflow(fine[::step]).single_cycle_amplitude(5) / rainflow(fine).single_cycle_amplitude(5)
-    assert amplitude_loss(fine[::step], 5) == pytest.approx(loss, rel=0.2, abs=0.002)
+    assert amplitude_loss(fine[::step], 5) == pytest.approx(loss, rel=0.15, abs=0.002)
 
 
 def test_a_list_of_reversals_has_lost_nothing():

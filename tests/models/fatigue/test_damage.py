@@ -1,6 +1,7 @@
 import joblib
 import numpy as np
 import pytest
+from scipy import signal
 
 from benchmarks import fatigue_cases as cases
 from models.errors import DomainError, InputError
@@ -162,3 +163,16 @@ def test_workers_change_no_digit(ask, rough, monkeypatch):
     alone = ask("damage", **rough, modes=modes)
     with joblib.parallel_config("threading", n_jobs=2):
         assert ask("damage", **rough, modes=modes)[AMPLITUDE] == pytest.approx(alone[AMPLITUDE], rel=1e-12)
+
+
+def test_the_interval_of_a_coarse_record_spans_its_samples_and_their_smooth_curve(ask):
+    white = {
+        "signal": np.random.default_rng(0).standard_normal(20_000),
+        "sample_rate_hz": 1,
+        "sn_exponent": 5,
+    }
+    answer = ask("damage", **white)
+    smooth = ask("rainflow", **white | {"signal": signal.resample(white["signal"], 200_000)})[AMPLITUDE]
+    assert answer[f"{AMPLITUDE}_low"] < answer["rainflow_amplitude"] < 0.95 * smooth
+    assert answer[AMPLITUDE] == pytest.approx(smooth, rel=0.02)
+    assert "too coarsely" in answer["warnings"][0]
