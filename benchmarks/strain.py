@@ -18,13 +18,17 @@ from training.strain import wire
 def _train(folder: Path, rows: int, points: int) -> tuple[float, float, float]:
     """Seconds, the stored model's megabytes, and the peak gigabytes of the training process."""
     record = wire.simulate(1.0, rows // points, points)
-    channels = {"time_s": record.time_s, "stress_mpa": record.load, "strain_pct": record.deformation}
+    channels = {
+        "time_s": np.asarray(record.time_s),
+        "stress_mpa": record.load,
+        "strain_pct": record.deformation,
+    }
     path = folder / f"wire-{rows}.csv"
     path.write_bytes(render({name: np.round(values, 5) for name, values in channels.items()}, "csv"))
     command = [Path(sys.executable).parent / "dogbone", "train", "strain", path, "--name", path.stem]
     start = time.perf_counter()
     with subprocess.Popen(
-        command,
+        list(map(str, command)),
         env=os.environ | {"DOGBONE_MODEL_DIR": str(folder)},
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

@@ -6,7 +6,11 @@ import numpy as np
 
 from benchmarks.harness import data_dir
 from models.arrays import Floats
+from models.operation import Call
+from models.strain.analyze import ANALYZE
 from models.strain.cycles import classify, find_cycles
+from models.strain.loop import LOOP
+from models.strain.metrics import SIZED_METRICS
 from models.strain.model import StrainModel
 from models.strain.record import Record, read
 from models.strain.task import TASK
@@ -61,6 +65,20 @@ class Truth:
         measured = record.deformation[rows]
         return np.array([np.abs(strain - measured), (low <= measured) & (measured <= high), high - low])
 
+    def metrics_covered(self, model: StrainModel, first: float, last: float) -> Floats:
+        """[metric, cycle]: whether what `analyze` measures lies inside the interval that `loop` gives."""
+        rows, record = (first <= self.cycle) & (self.cycle <= last), self.record
+        columns = {"stress_mpa": record.load, "strain_pct": record.deformation, "cycle": self.cycle}
+        measured = ANALYZE.answer(
+            None, Call({name: each[rows].tolist() for name, each in columns.items()})
+        ).columns
+        request = {"cycle": measured["cycle"], "frequency_hz": record.frequency_hz, "extrapolate": True}
+        bands = LOOP.answer(model, Call(request)).details["metrics"]
+        names = [metric.name for metric in SIZED_METRICS]
+        return np.array(
+            [(bands[f"{n}_low"] <= measured[n]) & (measured[n] <= bands[f"{n}_high"]) for n in names]
+        )
+
 
 def joint(name: str) -> Source:
     path = data_dir() / "strain" / "joint" / f"measure_{name}.csv"
@@ -95,7 +113,7 @@ def _summary(scores: list[Floats]) -> str:
 def joints(truths: dict[str, Truth]) -> None:
     _header("Record", "Trained", "Reach", "Cycle", "Paper", "Default", "Gain", "Inside: paper", "Default",
             "Covered", "Width")  # fmt: skip
-    gains, on_the_way, in_reach = [], [], []
+    gains, on_the_way, in_reach, metrics = [], [], [], []
     for name, (first, last, cycle) in SPLITS.items():
         paper, ours = (_train_joint(name, first, last, recipe) for recipe in ("paper", "default"))
         paper_mae, our_mae = (truths[name].score(one.model, cycle, cycle)[0].mean() for one in (paper, ours))
@@ -103,11 +121,14 @@ def joints(truths: dict[str, Truth]) -> None:
         gains.append(paper_mae / our_mae)
         on_the_way.append(truths[name].score(ours.model, last + 1, cycle))
         in_reach.append(truths[name].score(ours.model, last + 1, reach))
+        metrics.append(truths[name].metrics_covered(ours.model, last + 1, cycle))
         _, covered, width = on_the_way[-1].mean(axis=1)
         _row(name, f"{first}:{last}", reach, cycle, paper_mae, our_mae, f"{gains[-1]:.1f}×", paper.inside_mae,
              ours.inside_mae, f"{covered:.0%}", width)  # fmt: skip
     print(f"\nGeometric mean of the gains: {np.exp(np.log(gains).mean()):.1f}×")
     print(f"Up to the test cycles: {_summary(on_the_way)}\nUp to the reach: {_summary(in_reach)}")
+    shares = zip(SIZED_METRICS, np.hstack(metrics).mean(axis=1), strict=True)
+    print("Loop metrics inside their intervals:", *(f"{metric.name} {share:.0%}" for metric, share in shares))
 
 
 def through_life(truths: dict[str, Truth]) -> None:

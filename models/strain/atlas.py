@@ -60,6 +60,11 @@ class Atlas:
         """The curves of each cycle."""
         return _loops(self.offsets, self.cycles, self.curves, np.array(cycle, float), float(position))
 
+    def widening(self, cycle: Floats, position: float) -> Floats:
+        """How much each cycle's mean half-width exceeds that inside the trained span."""
+        half_widths = self.loops(np.append(0, cycle), position)[..., HALF_WIDTH].mean(axis=(1, 2))
+        return np.asarray(np.maximum(half_widths[1:] - half_widths[0], 0))
+
 
 @compiled()
 def _mix(offsets: Ints, cycles: Floats, cycle: float, position: float, knots: Ints, weights: Floats) -> None:

@@ -172,15 +172,16 @@ def _at_usual_range(load: Floats, deformation: Floats, points: float) -> Flags:
 
 
 def _broken(record: Record, loops: Loops, steady: Flags) -> Flags:
-    """The cycles at the end of a test in which the specimen lost over half its stiffness at a stroke."""
+    """The last cycles of a test, if the specimen lost over half its stiffness and did not spring back."""
     broken = np.zeros(len(loops), bool)
     outer = np.flatnonzero(~loops.inner)
     if steady.sum() < 2:
         return broken
-    stiffness = (
-        np.ptp(loops.extremes(record.load), axis=0) / np.ptp(loops.extremes(record.deformation), axis=0)
-    )[outer]
-    last_steady = np.flatnonzero(steady[outer])[-2]
-    intact = np.flatnonzero(stiffness > 0.5 * stiffness[last_steady])[-1]
-    broken[outer[intact + 1 :]] = True
+    load, deformation = (loops.extremes(channel)[:, outer] for channel in (record.load, record.deformation))
+    stiffness = np.ptp(load, axis=0) / np.ptp(deformation, axis=0)
+    # The last steady cycle may be the very one that it broke in.
+    intact = np.flatnonzero(stiffness > 0.5 * stiffness[steady[outer]][-2])[-1]
+    middle = deformation[:, intact].mean()
+    left = abs(record.deformation[loops.closing_rows[outer[-1]]] - middle)
+    broken[outer[intact + 1 :]] = left > 0.5 * np.abs(deformation[:, intact:] - middle).max()
     return broken

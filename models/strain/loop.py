@@ -1,6 +1,7 @@
 """The `loop` operation: whole predicted loops, with their band and their metrics."""
 
-from dataclasses import replace
+import math
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 import numpy as np
@@ -11,17 +12,16 @@ from models.arrays import Floats
 from models.errors import InputError
 from models.operation import Operation
 from models.options import Count, Positive, Vector
-from models.prediction import IN_DOMAIN, DomainOptions, Outside, in_domain
+from models.prediction import IN_DOMAIN, DomainOptions, Outside, Prediction, in_domain
 from models.strain.atlas import STRESS
-from models.strain.fields import CYCLE, FREQUENCY_HZ, LOADING, PREDICTED_STRAIN, STRESS_MPA
+from models.strain.fields import CYCLE, FREQUENCY_HZ, LOADING, PREDICTED_STRAIN, STRAIN_PCT, STRESS_MPA
 from models.strain.metrics import SIZED_METRICS, loop_metrics
 from models.strain.model import StrainModel
 from models.tables.columns import check
 from models.tables.fields import with_interval
 from models.tables.source import Source
 
-_BANDED = [metric for metric in SIZED_METRICS if metric.unit == "%"]
-_METRICS = dict.fromkeys(field.name for field in (*SIZED_METRICS, *with_interval(*_BANDED)))
+_POINTS = 200
 
 
 class LoopOptions(DomainOptions):
@@ -30,7 +30,7 @@ class LoopOptions(DomainOptions):
         None, description="Loading frequency; required where the model has several"
     )
     points: Annotated[Count, pydantic.Field(ge=8, le=100_000)] = pydantic.Field(
-        200, description="Points in each loop"
+        _POINTS, description="Points in each loop"
     )
 
 
@@ -39,44 +39,66 @@ LoopMetrics = pydantic.create_model(  # type: ignore[call-overload]
     __doc__="Columns with a row for each loop, measured as `analyze` measures a recorded one.",
     cycle=list[float],
     in_domain=list[bool],
-    **dict.fromkeys(_METRICS, list[float]),
+    **{metric.name: list[float] for metric in with_interval(*SIZED_METRICS)},
 )
 LoopDetails = pydantic.create_model("LoopDetails", metrics=LoopMetrics)
 
 
+@dataclass(frozen=True)
+class PredictedLoops:
+    stress_mpa: Floats
+    loading: Floats
+    prediction: Prediction
+    metrics: dict[str, Floats]
+    position: float
+
+
+def predict_loops(
+    model: StrainModel, cycles: Floats, frequency_hz: float | None, points: int = _POINTS
+) -> PredictedLoops:
+    frequencies_hz = np.full(len(cycles) * points, frequency_hz or np.nan)
+    position = float(model.positions(frequencies_hz[:1])[0])
+    stress_mpa, loading = _stress_paths(model, cycles, position, points)
+    prediction = model.predict_rows(stress_mpa, cycles.repeat(points), loading, frequencies_hz)
+    strain_pct, offsets = np.asarray(prediction.columns[STRAIN_PCT.name]), np.arange(len(cycles) + 1) * points
+    metrics = loop_metrics(stress_mpa, strain_pct, offsets, model.parameters.sense)
+    return PredictedLoops(stress_mpa, loading, prediction, metrics, position)
+
+
 def loop(model: StrainModel, options: LoopOptions, source: Source) -> Answer:
-    cycles, points, sense = options.cycle, options.points, model.parameters.sense
+    cycles, points = options.cycle, options.points
     check(cycles, CYCLE)
-    source.limits.check(
-        "rows", len(cycles) * max(points, LoopOptions.model_fields["points"].default), "cycle"
-    )
+    source.limits.check("rows", len(cycles) * max(points, _POINTS), CYCLE.name)
     if options.frequency_hz is None and len(model.ensembles) > 1:
         raise InputError("is required, since the model was trained at several", FREQUENCY_HZ.name)
-    frequency_hz = np.full(len(cycles) * points, options.frequency_hz or np.nan)
-    stress_mpa, loading = _stress_paths(model, cycles, model.positions(frequency_hz[:1])[0], points)
-    cycle = cycles.repeat(points)
-    prediction = model.predict_rows(stress_mpa, cycle, loading, frequency_hz)
+    loops = predict_loops(model, cycles, options.frequency_hz, points)
+    prediction = loops.prediction
     outside = [_by_loop(rule, points) for rule in prediction.outside if rule.field != STRESS_MPA.name]
     inside = in_domain(outside, len(cycles), options, prediction.warnings)
-    offsets = np.arange(len(cycles) + 1) * points
-    middle, low, high = (
-        loop_metrics(stress_mpa, np.asarray(prediction.columns[field.name]), offsets, sense)
-        for field in PREDICTED_STRAIN
-    )
-    bands = {
-        metric.name + suffix: end[metric.name]
-        for metric in _BANDED
-        for suffix, end in (("_low", low), ("_high", high))
-    }
     columns = {
-        CYCLE.name: cycle,
-        STRESS_MPA.name: stress_mpa,
-        LOADING.name: loading == 1,
+        CYCLE.name: cycles.repeat(points),
+        STRESS_MPA.name: loops.stress_mpa,
+        LOADING.name: loops.loading == 1,
         **prediction.columns,
         IN_DOMAIN.name: inside.repeat(points),
     }
-    metrics = {CYCLE.name: cycles, **middle, **bands, IN_DOMAIN.name: inside}
+    # Asking for few points must not cut the corners off the metrics.
+    measured = loops if points >= _POINTS else predict_loops(model, cycles, options.frequency_hz)
+    metrics = {CYCLE.name: cycles, **_with_intervals(model, cycles, measured), IN_DOMAIN.name: inside}
     return Answer(columns, {"metrics": metrics}, prediction.warnings)
+
+
+def _with_intervals(model: StrainModel, cycles: Floats, loops: PredictedLoops) -> dict[str, Floats]:
+    widening, offset = model.atlas.widening(cycles, loops.position), loops.position % 1
+    below, above = (model.parameters.series[side(loops.position)] for side in (math.floor, math.ceil))
+    columns = {}
+    for name, values in loops.metrics.items():
+        half_width = sum(
+            share * (band.inside + band.per_widening * widening + 4 * offset * (1 - offset) * band.midway)
+            for share, band in ((1 - offset, below.metric_bands[name]), (offset, above.metric_bands[name]))
+        )
+        columns |= {name: values, f"{name}_low": values - half_width, f"{name}_high": values + half_width}
+    return columns
 
 
 def _stress_paths(model: StrainModel, cycles: Floats, position: float, points: int) -> tuple[Floats, Floats]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pydantic
 
 from models.arrays import Floats
 from models.compiled import compiled
@@ -23,6 +24,16 @@ SURVIVAL = "A forecast assumes that the specimen survives to that cycle: it does
 FEATURES = (STRESS_MPA.name, CYCLE.name, LOADING.name)
 
 
+class MetricBand(Record):
+    """The three parts of the half-width of a loop metric's 90% interval."""
+
+    inside: float
+    per_widening: float
+    """For each % strain by which a forecast has widened the loop's band."""
+    midway: float
+    """Between two frequencies."""
+
+
 class Series(Record):
     """The test at one frequency."""
 
@@ -34,6 +45,7 @@ class Series(Record):
     reach_cycle: int
     ensemble_cycles: tuple[float, float]
     """The ensemble's cycle input is held inside these."""
+    metric_bands: dict[str, MetricBand] = pydantic.Field(default_factory=dict)
 
 
 class Parameters(Record):

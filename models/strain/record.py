@@ -103,10 +103,10 @@ def _channels(source: Source, found: set[str], specimen: SpecimenOptions) -> tup
     has_strain = STRAIN_PCT.name in found and not ("displacement" in named and specimen.gauge_length_mm)
     for direct, raw in ((STRESS_MPA, FORCE_N), (STRAIN_PCT, DISPLACEMENT_MM)):
         if found.isdisjoint((direct.name, raw.name)):
-            raise InputError(
-                f"is required, or {raw.name}; name a file's column with column={direct.name}=HEADER",
-                direct.name,
-            )
+            message = f"is required, or {raw.name}"
+            if source.files:
+                message += f"; name its column with column={direct.name}=HEADER. The file has {source.sheet().listing}"
+            raise InputError(message, direct.name)
     if (has_stress or specimen.area_mm2) and (has_strain or specimen.gauge_length_mm):
         return STRESS_MPA if has_stress else FORCE_N, STRAIN_PCT if has_strain else DISPLACEMENT_MM, True
     if {FORCE_N.name, DISPLACEMENT_MM.name} <= found and not (specimen.area_mm2 or specimen.gauge_length_mm):

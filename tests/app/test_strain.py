@@ -70,6 +70,8 @@ def test_a_forecast_loop_measures_like_the_simulated_one(server, frequency_hz):
     assert (forecast["model"]["data"], len(forecast["strain_pct"])) == ("simulated", 200)
     for name in measured.keys() & forecast["metrics"].keys() - {"min_stress_mpa"}:
         assert forecast["metrics"][name] == pytest.approx(measured[name][1:2], rel=0.04), name
+    (low,), (high,) = (forecast["metrics"][f"dissipated_energy_mj_m3_{end}"] for end in ("low", "high"))
+    assert 0.8 * high < low < measured["dissipated_energy_mj_m3"][1] < high
 
 
 def test_a_loop_is_what_predict_gives_and_its_band_widens_with_the_distance(server):

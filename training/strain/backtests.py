@@ -10,12 +10,12 @@ from models.strain.atlas import STRAIN, STRESS, Atlas
 from training.evaluation import conformal_quantile
 from training.strain.curves import in_stress_order
 from training.strain.drift import Drift
-from training.strain.laws import best_bandwidth, smoother, without_steps
+from training.strain.laws import best_smoother, without_steps
 
 _FIRST_ORIGIN = 0.3
-_TRAVEL_SHARE, _NEAR_SPANS = 0.2, 0.1
+TRAVEL_SHARE, _NEAR_SPANS = 0.2, 0.1
 # The back-tests of one record share their cycles, so their quantile understates that of a new forecast.
-_INFLATION = 1.5
+INFLATION = 1.5
 # In trained spans: forecasts that are merely much better than none reach the first, precise ones the second.
 _USEFUL_REACH, _PRECISE_REACH = 0.5, 1.5
 _PRECISE_SHARE = 0.05
@@ -49,6 +49,8 @@ class Trials:
     """[trial, stage, point], absolute, in % strain."""
     frozen_errors: Floats
     """The mean error had the loop been taken to stay as it was."""
+    predicted: Floats
+    measured: Floats
 
 
 @dataclass(frozen=True)
@@ -62,8 +64,9 @@ class Forecaster:
         attempt = self._from(len(self.drift.cycles) - 1, ahead)
         # No back-test has seen what follows a speeding-up, which tends to feed on itself.
         doublings = np.minimum((ahead - self.drift.cycles[-1]) / self._doubling_cycles, 1)
-        runaway = _RUNAWAY_WIDENING * doublings**2 * attempt.travel
-        added = attempt.scales[:, None, None] * self._widening + runaway[:, None, None]
+        urgency = max(np.ptp(self.drift.cycles) / self._doubling_cycles, 1)
+        runaway = _RUNAWAY_WIDENING * urgency * doublings**2 * attempt.travel
+        added = attempt.scales[:, None, None] * self.widening + runaway[:, None, None]
         return attempt.curves, self.noise + np.maximum.accumulate(added)
 
     def _from(self, origin: int, ahead: Floats) -> Attempt:
@@ -72,7 +75,7 @@ class Forecaster:
         moves = (curves[1:] - curves[0]) / ranges
         travel = np.sqrt(np.mean(moves**2, axis=(1, 2)).sum(axis=1)) * ranges[STRAIN]
         spans = (ahead - cycles[origin]) / (cycles[origin] - cycles[0])
-        scales = np.hypot(scatter[1:], _TRAVEL_SHARE * np.sqrt(spans + _NEAR_SPANS) * travel)
+        scales = np.hypot(scatter[1:], TRAVEL_SHARE * np.sqrt(spans + _NEAR_SPANS) * travel)
         return Attempt(curves[:1], curves[1:], spans, travel, scales + 1e-9 * ranges[STRAIN])
 
     @cached_property
@@ -88,18 +91,19 @@ class Forecaster:
             due = trend.targets[trend.targets > origin]
             attempt, measured = self._from(origin, cycles[due]), self.drift.curves[due]
             frozen = _errors(attempt.start.repeat(len(due), axis=0), measured).mean(axis=(1, 2))
-            parts.append((attempt.spans, attempt.scales, _errors(attempt.curves, measured), frozen))
+            errors = _errors(attempt.curves, measured)
+            parts.append((attempt.spans, attempt.scales, errors, frozen, attempt.curves, measured))
         return Trials(*map(np.concatenate, zip(*parts, strict=True)))
 
     @cached_property
-    def _widening(self) -> Floats:
+    def widening(self) -> Floats:
         """[stage, point]: what a unit of scale adds to the half-width. Errors are largest on a plateau."""
         trials = self.trials
         by_point = np.mean(trials.errors / (trials.errors.mean(axis=(1, 2), keepdims=True) + 1e-30), axis=0)
         profile = 0.3 + 0.7 * by_point
         scores = (trials.errors - self.noise) / (trials.scales[:, None, None] * profile)
         # However smooth the past, the drift can change its law: the scale itself is the least that is added.
-        return np.asarray(profile * max(_INFLATION * conformal_quantile(scores.ravel()), 1.0))
+        return np.asarray(profile * max(INFLATION * conformal_quantile(scores.ravel()), 1.0))
 
     @cached_property
     def reach(self) -> tuple[int, str]:
@@ -107,7 +111,7 @@ class Forecaster:
         span = float(np.ptp(self.drift.cycles))
         supported, runaway = self._supported_spans() * span, _RUNAWAY_REACH * self._doubling_cycles
         if runaway < supported:
-            return int(runaway), "the drift is speeding up"
+            return int(runaway), "the drift is speeding up, which often comes before fracture"
         return int(supported), "back-tests support no more"
 
     def _supported_spans(self) -> float:
@@ -142,10 +146,10 @@ def _doubling_cycles(drift: Drift) -> float:
     sizes = np.ptp(drift.curves, axis=(1, 2)) / drift.ranges
     soonest = np.inf
     for series in np.hstack([drift.place.steady, without_steps(cycles, sizes)]).T:
-        bandwidth = best_bandwidth(cycles, series[:, None])
+        smoother = best_smoother(cycles, series[:, None])
         jitter = np.median(np.abs(np.diff(series, 2)))
         for window in np.ptp(cycles) / np.array([3, 10, 30]):
-            smooth = smoother(cycles, cycles[-1] - window * np.array([2, 1, 0]), bandwidth) @ series
+            smooth = smoother(cycles, cycles[-1] - window * np.array([2, 1, 0])) @ series
             before, lately = np.diff(smooth) * np.sign(smooth[2] - smooth[1])
             gain = lately - max(before, 0)
             if gain > max(4 * jitter, _RUNAWAY_SHARE):

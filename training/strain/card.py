@@ -10,7 +10,6 @@ from models.manifest import DataOrigin, Description, Input, Member, Output
 from models.strain.atlas import STRAIN
 from models.strain.fields import CYCLE, FREQUENCY_HZ, LOADING, STRAIN_PCT, STRESS_MPA
 from models.strain.model import SURVIVAL, Parameters
-from training.evaluation import errors
 from training.job import Job, data_digest
 from training.strain.drift import Trend
 from training.strain.laws import LAWS
@@ -51,8 +50,8 @@ def describe(fitted: Sequence[FittedSeries], parameters: Parameters, job: Job) -
             "load_range_mpa": [low, high],
             "frequencies_hz": [one.series.frequency_hz for one in fitted if one.series.frequency_hz],
             "trained_cycles": [
-                max(series.first_cycle for series in parameters.series),
-                min(series.last_cycle for series in parameters.series),
+                min(series.first_cycle for series in parameters.series),
+                max(series.last_cycle for series in parameters.series),
             ],
             "forecast_to_cycle": min(series.reach_cycle for series in parameters.series),
             "series": [_series(one) for one in fitted],
@@ -88,19 +87,20 @@ def _limits(fitted: FittedSeries) -> list[str]:
         f"answers up to cycle {series.reach_cycle}, as {fitted.reach_limit}.",
         *fitted.specimen.notes,
     ]
-    share = errors(inside.observed, inside.predicted).rmse / np.median(
-        np.ptp(fitted.specimen.tips[..., STRAIN], axis=1)
-    )
+    # A miss that is the same all round a loop is the drift's, so only the spread within each cycle counts.
+    misses, cycle = inside.predicted - inside.observed, fitted.test_rows.cycle
+    spread = np.mean([misses[cycle == each].std() for each in np.unique(cycle)])
+    share = spread / np.median(np.ptp(fitted.specimen.tips[..., STRAIN], axis=1))
     if share > _UNDETERMINED_SHARE:
         limits.append(
-            f"Stress does not determine strain well{at}: the held-out RMSE is {share:.0%} of a loop's strain "
-            "range. A flat plateau under strain control does this, as do holds and heavy noise."
+            f"Stress does not determine strain well{at}: held-out errors scatter by {share:.0%} of a loop's "
+            "strain range. A flat plateau under strain control does this, as do holds and heavy noise."
         )
     return limits
 
 
 def _series(fitted: FittedSeries) -> dict[str, Any]:
-    facts = fitted.series.model_dump(exclude={"ensemble_cycles"}, exclude_none=True)
+    facts = fitted.series.model_dump(exclude={"ensemble_cycles", "metric_bands"}, exclude_none=True)
     if fitted.forecaster:
         drift = fitted.forecaster.drift
         facts["drift_laws"] = {"place": law_weights(drift.place), "shape": law_weights(drift.shape)}

@@ -7,14 +7,15 @@ import numpy as np
 
 from models.arrays import Floats, Ints
 from models.strain.atlas import STRAIN
-from training.strain.laws import LAWS, best_bandwidth, smoother, without_steps
+from training.strain.laws import LAWS, NO_DRIFT, best_smoother, without_steps
 
 _ORIGINS = np.linspace(0.16, 0.96, 21)
 _MIN_CYCLES = 3
 _MAX_TARGETS = 80
 # In fitted spans: how far ahead a back-test is scored, and the age at which it counts 1/e as much.
 _HORIZON, _RECENCY = 0.5, 0.15
-_SHARPNESS = 2.5
+_SHARPNESS, _SOFTENING, _BEND_PENALTY = 2.5, 5, 20
+_MEDIAN_STEPS = 6
 
 
 class Trend:
@@ -24,18 +25,18 @@ class Trend:
     def __init__(self, cycles: Floats, series: Floats, steady: Floats) -> None:
         """`steady` is the series without its jumps."""
         self.cycles, self.series, self.steady = cycles, series, steady
-        self.bandwidth = best_bandwidth(cycles, series)
+        self.smoother = best_smoother(cycles, series)
         self.origins = origins(cycles)
         self.targets = spread(len(cycles), _MAX_TARGETS)
         self.squared_errors = np.array([self._squared_errors(origin) for origin in self.origins.tolist()])
 
     def smoothed(self, at: Floats) -> Floats:
-        return smoother(self.cycles, at, self.bandwidth) @ self.series
+        return self.smoother(self.cycles, at) @ self.series
 
     def forecast(self, origin: int, ahead: Floats) -> tuple[Floats, Floats]:
         """The mixture's series at the cycles `ahead`, and how far the laws in it scatter about that."""
         changes, weights = self._changes(origin, ahead), self.weights(origin)
-        change = np.tensordot(weights, changes, 1)
+        change = _weighted_median(changes, weights)
         scatter = np.sqrt(weights @ np.mean((changes - change) ** 2, axis=-1))
         return self._start(self.series, origin) + change, scatter
 
@@ -54,12 +55,17 @@ class Trend:
         errors = np.einsum("ot,olt->ol", known[scored], self.squared_errors[scored]) / counts[:, None]
         say = counts * np.exp((made[scored, 0] - now) / (_RECENCY * span))
         scores = say @ np.log(errors + 1e-20) / (say.sum() or 1)
-        weights = np.exp(_SHARPNESS * (scores.min() - scores))
+        # The best law's error over that of no drift. Where even that law misses by much, the record is
+        # irregular: its ranking of the laws is partly luck, and a bend in it is more likely a bump.
+        irregularity = np.exp((scores.min() - scores[LAWS.index(NO_DRIFT)]) / 2)
+        sharpness = _SHARPNESS / (1 + _SOFTENING * irregularity)
+        bends = np.array([law.bends for law in LAWS])
+        weights = np.exp(sharpness * (scores.min() - scores) - _BEND_PENALTY * irregularity * bends)
         return np.asarray(weights / weights.sum())
 
     def _start(self, series: Floats, origin: int) -> Floats:
         seen = self.cycles[: origin + 1]
-        return smoother(seen, seen[-1:], self.bandwidth) @ series[: origin + 1]
+        return self.smoother(seen, seen[-1:]) @ series[: origin + 1]
 
     def _changes(self, origin: int, ahead: Floats) -> Floats:
         """[law, ahead, coordinate]"""
@@ -72,6 +78,16 @@ class Trend:
         forecasts = self._start(self.steady, origin) + self._changes(origin, self.cycles[later])
         squared = np.mean((forecasts - self.steady[later]) ** 2, axis=-1)
         return np.pad(squared, ((0, 0), (len(self.targets) - len(later), 0)))
+
+
+def _weighted_median(changes: Floats, weights: Floats) -> Floats:
+    """Geometric, over the laws, by Weiszfeld's iteration: unlike a mean, it ignores one law that runs wild."""
+    median = np.tensordot(weights, changes, 1)
+    for _ in range(_MEDIAN_STEPS):
+        distances = np.linalg.norm(changes - median, axis=-1)
+        pulls = weights[:, None] / (distances + 0.05 * (weights @ distances) + 1e-30)
+        median = np.einsum("la,lac->ac", pulls / pulls.sum(axis=0), changes)
+    return median
 
 
 def origins(cycles: Floats) -> Ints:

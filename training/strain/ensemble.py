@@ -49,6 +49,8 @@ class Ensemble:
     predictor: Predictor
     weights: dict[str, float]
     """By the members' labels; they sum to 1."""
+    validation_rmse: dict[str, float]
+    """Of each member, and of their vote."""
 
 
 def fit_ensemble(
@@ -69,8 +71,11 @@ def fit_ensemble(
     weights /= weights.sum()
     frozen = [(name, FrozenEstimator(estimator)) for name, estimator in zip(members, fitted, strict=True)]
     labels = [regressors.CANDIDATES[name].label for name in members]
+    voter = vote(predictors, weights)
+    rmse = [*np.sqrt(mse).tolist(), errors(validation[1], voter.predict(validation[0])).rmse]
     return Ensemble(
         VotingRegressor(frozen, weights=weights).fit(x, y),
-        vote(predictors, weights),
+        voter,
         dict(zip(labels, weights.tolist(), strict=True)),
+        dict(zip([*labels, "Weighted vote"], rmse, strict=True)),
     )

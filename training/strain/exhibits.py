@@ -21,6 +21,7 @@ _COVERAGE_PARTS = 4
 def of(fitted: Sequence[FittedSeries], model: StrainModel, seed: int) -> list[Grid | Chart]:
     importance = {one.series.name: (FEATURES, _importance(one, model, seed)) for one in fitted}
     exhibits: list[Grid | Chart] = [
+        _members(fitted),
         _reach(fitted),
         Chart(
             "Importance of each input", "bar", "Input", "Rise in RMSE when shuffled (% strain)", importance,
@@ -42,6 +43,15 @@ def of(fitted: Sequence[FittedSeries], model: StrainModel, seed: int) -> list[Gr
             Chart("Error against distance forecast", "line", x_label, "MAE (% strain)", errors, caption)
         )
     return exhibits
+
+
+def _members(fitted: Sequence[FittedSeries]) -> Grid:
+    rmse = {one.series.name: list(one.ensemble.validation_rmse.values()) for one in fitted}
+    columns: dict[str, Sequence[str | float]] = {
+        "Regressor": list(fitted[0].ensemble.validation_rmse),
+        **rmse,
+    }
+    return Grid("Members compared", columns, "RMSE on the validation cycles, in % strain.")
 
 
 def _reach(fitted: Sequence[FittedSeries]) -> Grid:

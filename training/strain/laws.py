@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import ndimage
 
 from models.arrays import Floats
 
@@ -54,6 +55,11 @@ class Law:
     memory: float
     """A cycle this many fitted spans before the last counts 1/e as much."""
 
+    @property
+    def bends(self) -> int:
+        """Its terms past the first."""
+        return max(len(_TERMS[self.name]) - 1, 0)
+
     def change(self, cycles: Floats, ahead: Floats) -> Floats:
         """[ahead, cycles]: times a series over `cycles`, its change from the last of them to each `ahead`."""
         # However short the memory, it must hold more cycles than the law has terms.
@@ -68,30 +74,42 @@ class Law:
         return np.array([np.ones(len(at)), *(term(ratio, spans) for term in _TERMS[self.name])]).T
 
 
-LAWS = tuple(
-    Law(name, memory) for name in _TERMS for memory in (_MEMORIES if _TERMS[name] else _MEMORIES[:1])
-)
+# A law that can bend takes any bump in a short memory for a trend, so it gets only the longer ones.
+_MEMORIES_BY_TERMS = (_MEMORIES[:1], _MEMORIES, _MEMORIES[1:], _MEMORIES[1:])
+LAWS = tuple(Law(name, memory) for name, terms in _TERMS.items() for memory in _MEMORIES_BY_TERMS[len(terms)])
+NO_DRIFT = LAWS[0]
 
 
-def smoother(cycles: Floats, at: Floats, bandwidth: float) -> Floats:
-    """[at, cycles]: local linear regression, over about `bandwidth` logged cycles to either side."""
-    distance = cycles - at[:, None]
-    order = np.arange(len(cycles))
-    weights = np.exp(-0.5 * ((order - np.interp(at, cycles, order)[:, None]) / bandwidth) ** 2)
-    weights /= weights.sum(axis=1, keepdims=True)
-    centre = (weights * distance).sum(axis=1, keepdims=True)
-    variance = (weights * (distance - centre) ** 2).sum(axis=1, keepdims=True)
-    return np.asarray(weights * (1 - centre * (distance - centre) / variance))
+@dataclass(frozen=True)
+class Smoother:
+    """Local linear regression, over about `bandwidth` logged cycles to either side."""
+
+    bandwidth: float
+    logarithmic: bool
+    """Lines are straight in the logarithm of the cycle, which tells across the gaps of a sparse log."""
+
+    def __call__(self, cycles: Floats, at: Floats) -> Floats:
+        """[at, cycles]: times a series over `cycles`, its smoothed values."""
+        if self.logarithmic:
+            cycles, at = np.log1p(cycles), np.log1p(at)
+        distance = cycles - at[:, None]
+        order = np.arange(len(cycles))
+        weights = np.exp(-0.5 * ((order - np.interp(at, cycles, order)[:, None]) / self.bandwidth) ** 2)
+        weights /= weights.sum(axis=1, keepdims=True)
+        centre = (weights * distance).sum(axis=1, keepdims=True)
+        variance = (weights * (distance - centre) ** 2).sum(axis=1, keepdims=True)
+        return np.asarray(weights * (1 - centre * (distance - centre) / variance))
 
 
-def best_bandwidth(cycles: Floats, series: Floats) -> float:
+def best_smoother(cycles: Floats, series: Floats) -> Smoother:
     """By the error on each cycle when it is left out."""
 
-    def left_out_error(bandwidth: float) -> float:
-        hat = smoother(cycles, cycles, bandwidth)[1:-1]
+    def left_out_error(smoother: Smoother) -> float:
+        hat = smoother(cycles, cycles)[1:-1]
         return float(np.abs((series[1:-1] - hat @ series) / (1 - np.diag(hat, 1))[:, None]).mean())
 
-    return min(_BANDWIDTHS, key=left_out_error)
+    candidates = (Smoother(width, logarithmic) for width in _BANDWIDTHS for logarithmic in (False, True))
+    return min(candidates, key=left_out_error)
 
 
 def without_steps(cycles: Floats, series: Floats) -> Floats:
@@ -99,8 +117,12 @@ def without_steps(cycles: Floats, series: Floats) -> Floats:
     gaps, changes = np.diff(cycles)[:, None], np.diff(series, axis=0)
     if len(changes) < 12:
         return series
-    padded = np.pad(changes / gaps, ((3, 3), (0, 0)), mode="symmetric")
-    usual = gaps * np.median(np.lib.stride_tricks.sliding_window_view(padded, 7, axis=0), axis=-1)
+    usual = gaps * _running_median(changes / gaps)
     surprise = np.abs(changes - usual)
     jump = surprise > np.maximum(6 * np.quantile(surprise, 0.7, axis=0), np.abs(usual))
+    jump &= gaps <= 3 * _running_median(gaps)  # Between two bursts of logging, a large change is just drift.
     return np.asarray(series - np.cumsum(np.vstack([0 * series[:1], jump * (changes - usual)]), axis=0))
+
+
+def _running_median(values: Floats) -> Floats:
+    return np.asarray(ndimage.median_filter(values, size=(7, 1)))

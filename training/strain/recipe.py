@@ -1,6 +1,7 @@
 """A strain model from start to finish: a series for each frequency, and the check of those between."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from models.strain.atlas import MIDWAY_HALF_WIDTH, STRESS, Atlas
 from models.strain.fields import SAME_FREQUENCY, STRAIN_PCT
 from models.strain.model import Parameters, StrainModel
 from training.job import HeldOut, Job, Outcome
-from training.strain import card, exhibits
+from training.strain import card, exhibits, metric_bands
 from training.strain.ensemble import MAX_ROWS
 from training.strain.series import FittedSeries, fit_series, half_widths
 from training.strain.specimens import gather
@@ -17,6 +18,15 @@ from training.strain.trainer import StrainOptions
 
 _STRESS_MARGIN = 0.02
 _TIP_MARGIN = 0.15
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """One frequency predicted from its neighbours, and the half-widths that this implies midway."""
+
+    held_out: HeldOut
+    midway: Floats
+    metrics_midway: Floats
 
 
 def train(job: Job, options: StrainOptions) -> Outcome:
@@ -28,7 +38,8 @@ def train(job: Job, options: StrainOptions) -> Outcome:
     job.progress("Fitting each frequency", len(specimens), len(specimens))
     checks = [check for index in range(1, len(fitted) - 1) if (check := _left_out(fitted, index, job.seed))]
     for one in fitted:
-        one.knots[1][..., MIDWAY_HALF_WIDTH] = np.max([midway for _, midway in checks] or [0], axis=0)
+        one.knots[1][..., MIDWAY_HALF_WIDTH] = np.max([check.midway for check in checks], axis=0, initial=0)
+    fitted = _with_metric_bands(fitted, checks)
     model = _model(fitted, interpolates=bool(checks))
     return Outcome(
         card.describe(fitted, model.parameters, job),
@@ -37,7 +48,7 @@ def train(job: Job, options: StrainOptions) -> Outcome:
         _probes(model.parameters),
         [
             *(each for one in fitted for each in (one.inside, one.ahead) if each),
-            *(each for each, _ in checks),
+            *(check.held_out for check in checks),
         ],
         exhibits.of(fitted, model, job.seed),
         model.atlas.arrays(),
@@ -58,6 +69,16 @@ def _model(fitted: Sequence[FittedSeries], *, interpolates: bool) -> StrainModel
     return StrainModel(parameters, atlas, [one.ensemble.predictor for one in fitted])
 
 
+def _with_metric_bands(fitted: Sequence[FittedSeries], checks: Sequence[LeftOut]) -> list[FittedSeries]:
+    model = _model(fitted, interpolates=False)
+    midway = np.max([check.metrics_midway for check in checks], axis=0, initial=0)
+    bands = [{"metric_bands": metric_bands.calibrate(one, model, midway)} for one in fitted]
+    return [
+        replace(one, series=one.series.model_copy(update=band))
+        for one, band in zip(fitted, bands, strict=True)
+    ]
+
+
 def _stress_domain(fitted: Sequence[FittedSeries]) -> tuple[float, float]:
     """What was measured, and under strain control what the forecast loops harden to."""
     stresses: list[Floats] = []
@@ -72,8 +93,7 @@ def _stress_domain(fitted: Sequence[FittedSeries]) -> tuple[float, float]:
     return float(f"{low - margin:.5g}"), float(f"{high + margin:.5g}")
 
 
-def _left_out(fitted: Sequence[FittedSeries], index: int, seed: int) -> tuple[HeldOut, Floats] | None:
-    """One frequency predicted from its neighbours, and the half-width that this implies midway."""
+def _left_out(fitted: Sequence[FittedSeries], index: int, seed: int) -> LeftOut | None:
     specimen, neighbours = fitted[index].specimen, [fitted[index - 1], fitted[index + 1]]
     first, last = (
         max(one.series.first_cycle for one in neighbours),
@@ -88,10 +108,13 @@ def _left_out(fitted: Sequence[FittedSeries], index: int, seed: int) -> tuple[He
     prediction = model.predict_rows(rows.stress_mpa, rows.cycle, rows.loading, frequency_hz)
     predicted = np.asarray(prediction.columns[STRAIN_PCT.name])
     share = float(model.positions(frequency_hz[:1])[0])
-    half_width = half_widths(fitted[index].knots, rows, np.abs(predicted - rows.strain_pct))
-    half_width /= max(4 * share * (1 - share), 0.5)
+    of_midway = max(4 * share * (1 - share), 0.5)
     split = f"{specimen.label}: left out, interpolated from its neighbours"
-    return HeldOut(STRAIN_PCT.name, STRAIN_PCT.unit, split, rows.strain_pct, predicted), half_width
+    return LeftOut(
+        HeldOut(STRAIN_PCT.name, STRAIN_PCT.unit, split, rows.strain_pct, predicted),
+        half_widths(fitted[index].knots, rows, np.abs(predicted - rows.strain_pct)) / of_midway,
+        metric_bands.misses(model, specimen, np.unique(rows.cycle)) / of_midway,
+    )
 
 
 def _probes(parameters: Parameters) -> list[tuple[str, dict[str, object]]]:

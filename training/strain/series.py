@@ -109,9 +109,10 @@ def _split(cycles: Floats, seed: int) -> tuple[Floats, Floats, Floats]:
 
 
 def _smoothed(drift: Drift, half_width: Floats) -> Knots:
-    count = len(drift.cycles)
-    early = np.geomspace(1, count, _MAX_KNOTS // 4).astype(int) - 1
-    cycles = drift.cycles[np.union1d(spread(count, _MAX_KNOTS), early)]
+    # Logged cycles, and more where the drift is fastest or the log is thinnest: evenly in the logarithm.
+    first, last = drift.cycles[[0, -1]]
+    geometric = np.geomspace(first + 1, last + 1, _MAX_KNOTS // 4).round() - 1
+    cycles = np.union1d(drift.cycles[spread(len(drift.cycles), _MAX_KNOTS)], geometric)
     return cycles, _stored(drift.smoothed(cycles), half_width)
 
 

@@ -78,6 +78,11 @@ def test_ramp_and_fracture_are_set_apart():
     assert found[-1] == "fracture"
 
 
+def test_a_last_superelastic_loop_is_not_a_fracture():
+    corners = [(0, 0), (300, 0.6)] * 4 + [(0, 0), (400, 0.8), (450, 5), (200, 4.5), (150, 0.5), (0, 0.2)]
+    assert kinds(find_cycles(record(*path(corners)))) == ["steady"] * 4 + ["other_range"]
+
+
 def test_softening_under_strain_control_is_steady():
     phase = np.arange(0, 30, 0.01)
     load = (600 - 8 * phase) * np.sin(2 * np.pi * phase + 0.5)

@@ -76,8 +76,16 @@ def test_a_jump_moves_the_loop_but_not_its_trend():
     assert curves == pytest.approx(loops(law(np.array([260.0]))), abs=0.01)
 
 
+def test_a_log_in_bursts_is_not_mistaken_for_jumps():
+    cycles = (1000 * np.arange(10.0)[:, None] + np.arange(1, 6)).ravel()
+    model = forecaster(lambda n: 1e-4 * n, cycles)
+    assert model.forecast(np.array([12e3]))[0] == pytest.approx(loops(np.array([1.2])), abs=0.01)
+    assert model.reach[0] > 3000
+
+
 def test_a_log_that_thins_out_is_forecast():
     cycles = np.array([1.0, 2, 5, 10, 20, 50, 100, 200, 500, 1000])
     model = forecaster(lambda n: 0.3 * np.log(n), cycles)
     assert model.forecast(np.array([1400.0]))[0] == pytest.approx(loops(0.3 * np.log([1400.0])), abs=0.01)
+    assert model.drift.smoothed(np.array([320.0])) == pytest.approx(loops(0.3 * np.log([320.0])), abs=0.002)
     assert model.reach[0] > 330
