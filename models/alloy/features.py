@@ -83,7 +83,7 @@ def _run(
             for row in range(count):
                 values[slot, row] = constants[step]
             for index in range(starts[step], starts[step + 1]):
-                _take_in(operator, values[slot, :count], values[arguments[index], :count], weights[index])
+                _take_in(operator, values, slot, arguments[index], weights[index], count)
         for row in range(count):
             for column in range(len(chosen)):
                 features[first + row, column] = values[chosen[column], row]
@@ -91,14 +91,14 @@ def _run(
 
 
 @compiled()
-def _take_in(operator: int, so_far: Floats, values: Floats, weight: float) -> None:
+def _take_in(operator: int, values: Floats, slot: int, argument: int, weight: float, count: int) -> None:
     """Each step starts from its constant and takes in one argument after another. NaN carries through."""
     if operator == _SUM:  # Most arguments are terms of sums, and a loop of their own vectorises.
-        for row in range(len(values)):
-            so_far[row] += weight * values[row]
+        for row in range(count):
+            values[slot, row] += weight * values[argument, row]
     else:
-        for row in range(len(values)):
-            so_far[row] = _apply(operator, so_far[row], values[row])
+        for row in range(count):
+            values[slot, row] = _apply(operator, values[slot, row], values[argument, row])
 
 
 @compiled()

@@ -44,7 +44,7 @@ class Scarcity:
         for row, case in hits:
             texts[row] = self._names[case] if texts[row] == "none" else f"{texts[row]}, {self._names[case]}"
         cases = sorted({case for _, case in hits})
-        counts = ", ".join(f"{self._names[case]} ({self._rows[case]} rows)" for case in cases)
+        counts = ", ".join(f"{self._names[case]} (rows: {self._rows[case]})" for case in cases)
         return texts, [f"Little training data backs {counts}."]
 
 

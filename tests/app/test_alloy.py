@@ -1,10 +1,11 @@
+import numpy as np
 import pytest
 
 from tests.running import ROOT
 
 PREDICT = "/v1/alloy/magnesium/predict"
 EXTRUDED = {"route": "extruded", "aged": False}
-QUICK = ("--folds", 2, "--regressor", "ridge")
+QUICK = ("--folds", 2, "--regressor", "ridge", "--jobs", 1)
 
 
 def test_the_magnesium_model_answers_for_the_papers_strong_alloy(server):
@@ -40,7 +41,8 @@ def test_a_labs_table_trains_and_is_served_with_its_nearest_alloys(server, dogbo
     answer = server.post("/v1/alloy/alloy-lab/predict", files={"file": table.read_bytes()}).json()
     assert answer["model"]["data"] == "simulated"
     assert all(answer["in_domain"])
-    assert answer["uts_mpa"] == pytest.approx(answer["UTS (MPa)"], rel=0.12)
+    # The simulated tests scatter by 3%.
+    assert np.mean(np.abs(np.divide(answer["uts_mpa"], answer["UTS (MPa)"]) - 1)) < 0.04
     assert answer["nearest"]["training_row"][::3] == list(range(1, 61))
 
 
@@ -49,8 +51,11 @@ def test_the_subsized_workbook_trains_unedited(server, dogbone, data_dir):
     inputs = ("--input", "Test Temperature (C)", "--input", "Irradiation Dose (dpa)")
     done = dogbone("train", "alloy", workbook, "--name", "subsized", *inputs, *QUICK)
     assert "midpoint" in done.stdout
-    answer = server.post("/v1/alloy/subsized/predict", files={"file": workbook.read_bytes()}).json()
+    answer = server.post(
+        "/v1/alloy/subsized/predict?extrapolate=true", files={"file": workbook.read_bytes()}
+    ).json()
     assert len(answer["tys_mpa"]) == 1050
+    assert sum(answer["in_domain"]) >= 1025  # The rows that have a result.
     steel = {"alloy": "Fe-17.3Cr-12.4Ni-2.1Mo-1.7Mn-0.67Si-0.06C", "irradiation_dose_dpa": 0}
     answer = server.post("/v1/alloy/subsized/predict", json={**steel, "test_temperature_c": [23, 600]}).json()
     cold, hot = answer["uts_mpa"]

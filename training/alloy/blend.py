@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from models.arrays import Floats
+from models.arrays import Floats, Ints
 from training.alloy.contenders import Contender, Terms, predict
 from training.alloy.lessons import Lesson
 
@@ -20,6 +20,8 @@ class Trial:
 
     lesson: Lesson
     test: Lesson
+    groups: Ints
+    """Of the test's rows."""
 
 
 @dataclass(frozen=True)
@@ -44,15 +46,12 @@ class Blend:
 
 
 def fit_blend(
-    contenders: Sequence[Contender],
-    trials: Sequence[Trial],
-    lesson: Lesson,
-    may_hold_rows: bool,
-    favour_first: bool,
+    contenders: Sequence[Contender], trials: Sequence[Trial], lesson: Lesson, may_hold_rows: bool
 ) -> Blend:
     """A contender that would hold rows where it may not is still compared, but gets no weight."""
     y = np.concatenate([trial.test.y for trial in trials])
     weights = np.concatenate([trial.test.weights for trial in trials])
+    groups = np.concatenate([trial.groups for trial in trials])
     settings, out_of_fold = [], np.empty((len(contenders), len(y)))
     for index, contender in enumerate(contenders):
         predicted = np.array([_out_of_fold(contender, point, trials) for point in contender.grid])
@@ -61,7 +60,7 @@ def fit_blend(
         out_of_fold[index] = predicted[best]
     allowed = np.array([may_hold_rows or not each.holds_rows for each in contenders])
     shares = np.zeros(len(contenders))
-    shares[allowed] = greedy_shares(out_of_fold[allowed], y, weights, favour_first)
+    shares[allowed] = greedy_shares(out_of_fold[allowed], y, weights, groups)
     members = [
         Member(each.label, best, share, each.fit({**best, **each.final}, lesson))
         for each, best, share in zip(contenders, settings, shares.tolist(), strict=True)
@@ -73,20 +72,24 @@ def _out_of_fold(contender: Contender, settings: Mapping[str, Any], trials: Sequ
     return np.concatenate([predict(contender.fit(settings, trial.lesson), trial.test.x) for trial in trials])
 
 
-def greedy_shares(predicted: Floats, y: Floats, weights: Floats, favour_first: bool = False) -> Floats:
+def greedy_shares(predicted: Floats, y: Floats, weights: Floats, groups: Ints) -> Floats:
     """Ensemble selection (Caruana et al. 2004): add, a few times over, whichever member helps most.
 
-    Coarse shares overfit less than least squares would, and leave few members to run. Even so a blend wins on
-    the rows that chose it, so it must beat the best single member, or else the first, by more than chance.
+    Coarse shares overfit less than least squares would. Even so a blend wins on the rows that chose it, often
+    by the luck of a few large groups, so the first member stands alone unless beaten by more than chance.
     """
     picks = np.zeros(len(predicted))
     for count in range(1, _PICKS + 1):
         picks[_closest((picks @ predicted + predicted) / count, y, weights)] += 1
-    shares, best = picks / _PICKS, 0 if favour_first else _closest(predicted, y, weights)
-    gains = weights * (np.abs(predicted[best] - y) - np.abs(shares @ predicted - y))
-    if gains.sum() > _LEAST_STANDARD_ERRORS * gains.std() * np.sqrt(len(y)):
-        return shares
-    return np.asarray(np.arange(len(predicted)) == best, float)
+    shares = picks / _PICKS
+    gains = weights * (np.abs(predicted[0] - y) - np.abs(shares @ predicted - y))
+    return shares if exceeds_chance(gains, groups, _LEAST_STANDARD_ERRORS) else np.eye(len(predicted))[0]
+
+
+def exceeds_chance(gains: Floats, groups: Ints, standard_errors: float) -> bool:
+    """Whether the rows' gains sum to more than the scatter between their groups explains."""
+    by_group = np.bincount(np.unique(groups, return_inverse=True)[1], gains)
+    return bool(by_group.sum() > standard_errors * by_group.std() * np.sqrt(len(by_group)))
 
 
 def _closest(predicted: Floats, y: Floats, weights: Floats) -> int:

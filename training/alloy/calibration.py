@@ -8,8 +8,8 @@ from models.alloy.parameters import Calibration
 from models.arrays import Floats, Ints
 from training.evaluation import conformal_quantile
 
-# An interval widens where data is thin even if the few held-out rows there happened to be met.
-_LEAST_BY_SUPPORT = 0.1
+# Few held-out rows lie where data is thin. Their luck may neither stop the widening nor inflate it.
+_BY_SUPPORT_RANGE = (0.1, 0.35)
 _PRIOR_ROWS = 5.0
 _COVERAGE = 0.9
 
@@ -46,7 +46,7 @@ def calibrate(
         slope = (weights - weights.sum() * ratios / ratios.sum()) @ centred
         return value + _PRIOR_ROWS / 2 * coefficients @ coefficients, slope + _PRIOR_ROWS * coefficients
 
-    bounds = [(0.0, 1.0), (_LEAST_BY_SUPPORT, 0.5), (-3.0, 0.0)] + [(-3.0, 3.0)] * len(features)
+    bounds = [(0.0, 1.0), _BY_SUPPORT_RANGE, (-3.0, 0.0)] + [(-3.0, 3.0)] * len(features)
     coefficients = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds).x
     shape = np.exp(terms @ coefficients)
     level = float(np.average(sizes / shape, weights=weights))
@@ -59,16 +59,17 @@ def calibrate(
         by_support=by_support,
         by_own_support=by_own_support,
         by_feature=dict(zip(features, by_feature, strict=True)),
-        half_width=conformal_quantile(np.abs(scores), _level(groups)),
+        half_width=conformal_quantile(np.abs(scores), _level(scores, groups)),
     )
     return calibration, scores
 
 
-def _level(groups: Ints) -> float:
-    """Conformal's allowance of (n + 1)/n, for the number of groups: their rows err together.
+def _level(scores: Floats, groups: Ints) -> float:
+    """Conformal's allowance of (n + 1)/n, for as many independent rows as these are worth.
 
-    Groups of unequal size count as (Σ size)² / Σ size² (Kish).
+    The rows of a group err together, by Kish's design effect: Σ (a group's sum)² / Σ score². One row more
+    pays for the regressor and the scale having been chosen on these same rows.
     """
-    rows = len(groups)
-    effective_groups = rows**2 / float((np.bincount(groups) ** 2).sum())
-    return _COVERAGE * (1 + 1 / effective_groups) / (1 + 1 / rows)
+    rows, together, apart = len(scores), (np.bincount(groups, scores) ** 2).sum(), scores @ scores
+    design_effect = float(together / apart) if together > apart else 1.0
+    return _COVERAGE * (1 + (design_effect + 1) / rows) / (1 + 1 / rows)

@@ -110,6 +110,7 @@ CONTENDERS = {
         ],
     ),
 }
+"""The first is the default, which the others must beat."""
 
 PAPER_FOREST = Contender(
     "Random forest", "random_forest", [{}], {"min_samples_leaf": 2, "n_estimators": 30}, {"n_estimators": 100}

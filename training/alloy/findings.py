@@ -8,6 +8,7 @@ import numpy as np
 from models.arrays import Flags
 from training.alloy import ghorbani
 from training.alloy.assessment import BLEND, MEAN_ONLY, Assessment
+from training.alloy.blend import exceeds_chance
 from training.alloy.dataset import BY_COMPOSITION, BY_SYSTEM, RANDOM, Dataset
 from training.evaluation import errors
 from training.job import Grid, HeldOut
@@ -77,9 +78,8 @@ def no_better_than_mean(data: Dataset, assessments: Mapping[str, Assessment]) ->
         model, mean = (
             np.abs(assessments[split].predicted[label] - data.y)[rows, index] for label in (BLEND, MEAN_ONLY)
         )
-        gains = np.bincount(np.unique(data.groups[split][rows], return_inverse=True)[1], mean - model)
-        chance = _LEAST_STANDARD_ERRORS * gains.std() * np.sqrt(len(gains))
-        if gains.sum() <= max(_LEAST_GAIN * mean.sum(), chance, 1e-9 * data.y[rows, index].sum()):
+        is_clear = (mean - model).sum() > max(_LEAST_GAIN * mean.sum(), 1e-9 * data.y[rows, index].sum())
+        if not (is_clear and exceeds_chance(mean - model, data.groups[split][rows], _LEAST_STANDARD_ERRORS)):
             warnings[field.name] = (
                 f"{field.name}: this model is no better than the mean of its training rows. "
                 f"Held out {split}, its MAE is {model.mean():.3g} against {mean.mean():.3g} {field.unit}."

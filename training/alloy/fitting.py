@@ -72,11 +72,11 @@ def _fit_target(
     trials, tests, supports = [], [], []
     for part, (train, held_out) in zip(parts, folds, strict=True):
         if len(test := held_out[~np.isnan(y[held_out])]):
-            trials.append(Trial(part, Lesson(x[test], y[test] ** (1 / exponent), weights[test])))
+            exam = Lesson(x[test], y[test] ** (1 / exponent), weights[test])
+            trials.append(Trial(part, exam, data.held_together[test]))
             tests.append(test)
             supports.append(clusters.support(train)(x[test]))
-    # Few public systems decide each inner fold, so luck often puts a worse contender before the first.
-    blend = fit_blend(plan.contenders, trials, whole, bool(data.own.any()), favour_first=not data.own.all())
+    blend = fit_blend(plan.contenders, trials, whole, may_hold_rows=bool(data.own.any()))
     tested, support = np.concatenate(tests), np.vstack(supports)
     values = np.maximum(blend.out_of_fold, 0) ** exponent
     routes = {name: x[tested, column] for name, column in plan.features.routes.items()}

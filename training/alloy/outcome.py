@@ -25,6 +25,7 @@ _PUBLIC_LIMITS = [
     "The public rows come from many labs and seldom record grain size, ram speed or the test's direction. "
     "Two labs' results for one alloy differ by much of the interval's width.",
     "Most public rows do not say whether they were aged, and few record a solution treatment.",
+    "The domain does not know an alloy's solidus, nor what a press can push: check the temperatures.",
     "Some Al-rich public rows are probably rapidly solidified without saying so: "
     "expect less of an ordinary billet with over 8 wt% Al and several wt% of Ca, Ga, Si or rare earths.",
 ]
@@ -35,6 +36,11 @@ def outcome(
 ) -> Outcome:
     data, support = plan.data, fit.ensemble.support
     warnings = findings.no_better_than_mean(data, assessments)
+    collection.notes += [
+        f"There are no figures {split}: the table has too few such groups to hold some out."
+        for split in data.groups
+        if split not in assessments
+    ]
     comparison = findings.comparison(data, assessments)
     description = _description(data, collection, fit, list(warnings.values()), comparison, simulated)
     parameters = Parameters(

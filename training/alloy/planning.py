@@ -83,7 +83,7 @@ def plan_for(collection: Collection, job: Job, options: AlloyOptions) -> Plan:
 
 def _contenders(data: Dataset, options: AlloyOptions) -> list[Contender]:
     affordable = [name for name in CONTENDERS if len(data.x) <= _MOST_ROWS.get(name, len(data.x))]
-    contenders = [CONTENDERS[name] for name in dict.fromkeys(options.regressor or affordable)]
+    contenders = [CONTENDERS[name] for name in CONTENDERS if name in (options.regressor or affordable)]
     if not data.own.any() and all(contender.holds_rows for contender in contenders):
         raise InputError(
             "a model of the public data may not hold its rows, as these do; add another", "regressor"

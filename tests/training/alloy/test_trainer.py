@@ -110,7 +110,7 @@ def test_results_that_are_noise_or_constant_are_reported_as_no_better_than_the_m
 
 
 def test_every_regressor_gives_the_same_model_on_any_number_of_workers():
-    rows = [{name: row[name] for name in ("Gd", "Aged", UTS)} for row in records(15)]
+    rows = [{name: row[name] for name in ("Gd", "Aged", UTS)} for row in records(10)]
     alone = stored_from(rows, regressor=[])
     with joblib.parallel_config(n_jobs=2):
         assert store.encode(stored_from(rows, regressor=[])) == store.encode(alone)
@@ -119,7 +119,11 @@ def test_every_regressor_gives_the_same_model_on_any_number_of_workers():
 
 
 def test_the_papers_recipe_is_a_random_forest_for_each_target():
-    stored = stored_from(records(15), {"recipe": "paper"}, regressor=[])
+    stored = stored_from(
+        [{name: row[name] for name in ("Gd", TYS, UTS, ELONGATION)} for row in records(10)],
+        {"recipe": "paper"},
+        regressor=[],
+    )
     assert [(each.group, each.name) for each in stored.manifest.members] == [
         (t, "Random forest") for t in TARGETS
     ]
@@ -220,5 +224,11 @@ def test_calibration_finds_how_errors_grow_and_covers_nine_in_ten():
 
 def test_blending_pairs_members_whose_errors_cancel():
     y = np.arange(10.0)
-    shares = greedy_shares(np.array([y + 2, y - 3, y + 50]), y, np.ones(10))
+    shares = greedy_shares(np.array([y + 2, y - 3, y + 50]), y, np.ones(10), np.arange(10))
     assert shares.tolist() == [0.6, 0.4, 0]
+
+
+def test_one_lucky_group_does_not_displace_the_first_member():
+    y, groups = np.zeros(100), np.maximum(np.arange(100), 89)
+    first, lucky = np.full(100, 2.0), np.where(groups == 89, 1.0, 3.0)
+    assert greedy_shares(np.array([first, lucky]), y, np.ones(100), groups).tolist() == [1, 0]
