@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from models.arrays import Floats
+from models.fatigue.excitation import Excitation
 from models.fatigue.features import Responses
-from models.fatigue.load import Load, RecordLines
 from models.fatigue.references import COUNTED_EXPONENTS, RESONATORS_AN_OCTAVE
 
 _LEAST_WEIGHT = 0.02  # A reference that weighs less is not worth counting.
@@ -25,24 +25,24 @@ class Facts(NamedTuple):
 class CountedResponses:
     """The load's responses to the references, each counted when a node first needs it."""
 
-    def __init__(self, load: Load, lines: RecordLines, k: float) -> None:
-        self._load, self._lines, self._k = load, lines, k
+    def __init__(self, excitation: Excitation) -> None:
+        self.excitation, load, lines = excitation, excitation.load, excitation.lines
         self._gain = np.array([np.abs(each.gain(lines.harmonic)) for each in load.references])
         self._facts = np.full((len(self._gain), len(Facts._fields)), np.nan)
         resonances = [each.harmonic for each in load.references if each.resonant]
         self._low_passes = slice(len(self._gain) - len(resonances))
         self._resonators = slice(self._low_passes.stop, None)
         steps = np.log2(lines.harmonic / np.array(resonances)[:, None]) * RESONATORS_AN_OCTAVE
-        self._nearness = np.maximum(1 - np.abs(steps), 0)
+        self._near_power = np.maximum(1 - np.abs(steps), 0) * excitation.tilted_power
+        self._passed_power = self._gain[self._low_passes] * excitation.tilted_power
+        self._own_power = np.maximum((self._gain[self._low_passes] * self._passed_power).sum(axis=1), _TINY)
 
     def features(self, responses: Responses) -> dict[str, Floats]:
         return self._low_pass_features(responses) | self._resonator_features(responses)
 
     def _low_pass_features(self, responses: Responses) -> dict[str, Floats]:
         """Likeness is the cosine between a node's amplitude spectrum and a low-passed load's."""
-        gain, power = self._gain[self._low_passes], responses.tilted_power
-        overlap = np.maximum(responses.magnitude @ (gain * power).T, _TINY)
-        own = np.maximum(gain**2 @ power, _TINY)
+        overlap, own = np.maximum(responses.magnitude @ self._passed_power.T, _TINY), self._own_power
         likeness = np.minimum(overlap / np.sqrt(responses.tilted_variance[:, None] * own), 1)
         best = likeness.max(axis=1)
         weights = np.maximum(((1.002 - best[:, None]) / (1.002 - likeness)) ** 6 - _LEAST_WEIGHT, 0)
@@ -60,8 +60,7 @@ class CountedResponses:
 
     def _resonator_features(self, responses: Responses) -> dict[str, Floats]:
         """Each resonator weighs as the share of a node's power that lies near it."""
-        near = responses.power_gain @ (self._nearness * responses.tilted_power).T
-        share = near / responses.tilted_variance[:, None]
+        share = responses.power_gain @ self._near_power.T / responses.tilted_variance[:, None]
         weights = np.maximum(share - _LEAST_WEIGHT, 0)
         covered = weights.sum(axis=1)
         facts = self._mean(weights / np.maximum(covered, _LEAST_WEIGHT)[:, None], self._resonators)
@@ -75,11 +74,10 @@ class CountedResponses:
         used = weights.any(axis=0)
         rows = np.arange(len(self._gain))[references][used]
         if len(new := rows[np.isnan(self._facts[rows, 0])]):
-            responses = Responses(self._load, self._lines, self._gain[new] ** 2, self._k)
-            counts = np.log(
-                np.maximum([self._load.counted(self._load.references[row]) for row in new], _TINY)
-            )
-            log_count = np.array([np.interp(-1 / self._k, -1 / COUNTED_EXPONENTS, each) for each in counts])
+            responses = Responses(self.excitation, self._gain[new] ** 2)
+            load, k = self.excitation.load, self.excitation.k
+            counts = np.log(np.maximum([load.counted(load.references[row]) for row in new], _TINY))
+            log_count = np.array([np.interp(-1 / k, -1 / COUNTED_EXPONENTS, each) for each in counts])
             facts = Facts(
                 log_count, log_count - responses.log_base, responses.log_norm, responses.alpha(0.75)
             )

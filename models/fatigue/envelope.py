@@ -1,5 +1,7 @@
 """Statistics of each node's response power over time, P(t) = Σ_b share_b · p_b(t)/⟨p_b⟩."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,81 +12,115 @@ from models.fatigue.bands import FULL_SCALE, NEIGHBOUR_CORRELATION, Bands, membe
 POWER_ORDERS = np.array([1.5, 2, 3, 4, 6])
 _FAINT = 0.02  # A band whose peak adds less than this to the mean power counts as steady.
 _FLOOR, _CEILING = 1e-4, 1e5  # Keep P⁶ a normal float32.
+_GROUP = 4  # Bands added in one pass over the frames.
+Amplitudes = NDArray[np.uint16]
+Singles = NDArray[np.float32]
 
 
-def power_moments(
-    bands: Bands, harmonic: Floats, line_power: Floats, power_gain: Floats, nodes: Ints
-) -> tuple[Floats, Floats]:
-    """⟨P^q⟩ for each node and each of POWER_ORDERS, and the variance of P were the load stationary Gaussian.
+class Sharing(NamedTuple):
+    """How lines feed the bands of one level. Lines come in runs that lie between the same two bands."""
 
-    The shares come from |H|² on the fine lines of the spectrum, so no resonance falls between two bands.
-    """
-    below, upper_share = membership(harmonic, bands.spacing)
-    moments, variance = np.empty((len(nodes), len(POWER_ORDERS))), np.empty(len(nodes))
+    bands: Ints
+    """Those that any line feeds."""
+    run_starts: Ints
+    run_places: Ints
+    """The place in `bands` of the band below each run; the one above comes next."""
+    lower_power: Floats
+    upper_power: Floats
+    least_share: Floats
+    correlation: Floats
+    """Of each band's power with that of the one before it, under stationary Gaussian noise."""
+
+
+def sharing(level: Bands, harmonic: Floats, line_power: Floats) -> Sharing:
+    """The shares come from |H|² on the fine lines of the spectrum, so no resonance falls between bands."""
+    below, upper_share = membership(harmonic, level.spacing)
     starts = np.flatnonzero(np.diff(below, prepend=-1, append=-1))
-    upper = line_power * upper_share
-    lines = (below[starts[:-1]], starts, line_power - upper, upper)
-    _envelopes(bands.amplitude, bands.mean_square, lines, power_gain, nodes, moments, variance)
+    bands, upper = np.union1d(below, below + 1), line_power * upper_share
+    places = np.searchsorted(bands, below[starts[:-1]])
+    least_share = _FAINT * level.mean_square[bands] / FULL_SCALE**2
+    correlation = NEIGHBOUR_CORRELATION * (np.diff(bands, prepend=bands[0]) == 1)
+    return Sharing(bands, starts, places, line_power - upper, upper, least_share, correlation)
+
+
+def power_moments(level: Bands, feeds: Sharing, power_gain: Floats, nodes: Ints) -> tuple[Floats, Floats]:
+    """⟨P^q⟩ for each node and each of POWER_ORDERS, and the variance of P under steady Gaussian noise."""
+    moments, variance = np.empty((len(nodes), len(POWER_ORDERS))), np.empty(len(nodes))
+    _envelopes(level.amplitude, level.mean_square, feeds, power_gain, nodes, moments, variance)
     return moments, variance
 
 
 @compiled(fastmath=True)
 def _envelopes(
-    amplitude: NDArray[np.uint16],
+    amplitude: Amplitudes,
     mean_square: Floats,
-    lines: tuple[Ints, Ints, Floats, Floats],
+    feeds: Sharing,
     power_gain: Floats,
     nodes: Ints,
     moments: Floats,
     variance: Floats,
 ) -> None:
-    shares, power = np.empty(len(amplitude)), np.empty(amplitude.shape[1], np.float32)
-    least_share = _FAINT * mean_square / FULL_SCALE**2
+    shares, power = np.empty(len(feeds.bands)), np.empty(amplitude.shape[1], np.float32)
+    bands, weights = np.zeros(len(shares) + _GROUP, np.int64), np.empty(len(shares) + _GROUP, np.float32)
     for row, node in enumerate(nodes):
-        _share_out(power_gain[node], lines, shares)
-        power[:] = 0
-        steady = 1.0
-        for band in range(len(shares)):
-            if shares[band] > least_share[band]:
-                steady -= shares[band]
-                _add_band(amplitude[band], np.float32(shares[band] / mean_square[band]), power)
-        _moments(power, np.float32(steady + _FLOOR), moments[row])
-        spread = shares[0] ** 2
-        for band in range(1, len(shares)):
-            spread += shares[band] * (shares[band] + 2 * NEIGHBOUR_CORRELATION * shares[band - 1])
-        variance[row] = spread
+        variance[row] = _share_out(power_gain[node], feeds, shares)
+        count, steady = 0, 1.0
+        for place, share in enumerate(shares):
+            if share > feeds.least_share[place]:
+                band = feeds.bands[place]
+                bands[count], weights[count] = band, share / mean_square[band]
+                count, steady = count + 1, steady - share
+        weights[count : count + _GROUP] = 0
+        power[:] = steady + _FLOOR
+        for first in range(0, count, _GROUP):
+            _add_bands(amplitude, bands[first:], weights[first:], power)
+        _moments(power, moments[row])
 
 
 @compiled(fastmath=True)
-def _share_out(gain: Floats, lines: tuple[Ints, Ints, Floats, Floats], shares: Floats) -> None:
-    """Lines come in runs that lie between the same two bands."""
-    below, starts, lower_power, upper_power = lines
+def _share_out(gain: Floats, feeds: Sharing, shares: Floats) -> float:
+    """Returns the variance that steady noise with these shares would have."""
+    starts, places, lower_power, upper_power = (
+        feeds.run_starts,
+        feeds.run_places,
+        feeds.lower_power,
+        feeds.upper_power,
+    )
     shares[:] = 0
-    total = 1e-300
-    for run in range(len(below)):
+    for run in range(len(places)):
         lower = upper = 0.0
         for line in range(np.uint64(starts[run]), np.uint64(starts[run + 1])):
             lower += gain[line] * lower_power[line]
             upper += gain[line] * upper_power[line]
-        shares[below[run]] += lower
-        shares[below[run] + 1] += upper
-        total += lower + upper
-    for band in range(len(shares)):
-        shares[band] /= total
+        shares[np.uint64(places[run])] += lower
+        shares[np.uint64(places[run] + 1)] += upper
+    shares *= 1 / (shares.sum() + 1e-300)
+    variance: float = shares[0] ** 2
+    later, earlier, correlation = shares[1:], shares[:-1], feeds.correlation[1:]
+    for place in range(len(later)):
+        variance += later[place] * (later[place] + 2 * correlation[place] * earlier[place])
+    return variance
 
 
 @compiled(fastmath=True)
-def _add_band(amplitude: NDArray[np.uint16], weight: np.float32, power: NDArray[np.float32]) -> None:
+def _add_bands(amplitude: Amplitudes, bands: Ints, weights: Singles, power: Singles) -> None:
+    a, b, c, d = amplitude[bands[0]], amplitude[bands[1]], amplitude[bands[2]], amplitude[bands[3]]
+    wa, wb, wc, wd = weights[0], weights[1], weights[2], weights[3]
     for frame in range(len(power)):
-        value = np.float32(amplitude[frame])
-        power[frame] += weight * value * value
+        va, vb, vc, vd = (
+            np.float32(a[frame]),
+            np.float32(b[frame]),
+            np.float32(c[frame]),
+            np.float32(d[frame]),
+        )
+        power[frame] += wa * va * va + wb * vb * vb + wc * vc * vc + wd * vd * vd
 
 
 @compiled(fastmath=True)
-def _moments(power: NDArray[np.float32], steady: np.float32, moments: Floats) -> None:
+def _moments(power: Singles, moments: Floats) -> None:
     first = second = third = fourth = sixth = np.float32(0)
     for frame in range(len(power)):
-        p = min(power[frame] + steady, np.float32(_CEILING))
+        p = min(power[frame], np.float32(_CEILING))
         square = p * p
         cube = square * p
         first += p * np.sqrt(p)

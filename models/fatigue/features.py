@@ -1,8 +1,7 @@
 """The default network's inputs: what a node's response spectrum and response power over time are like.
 
-The base estimate is the k/2-th moment of that power. Each line is weighted by f^(2/k), as in the
-single-moment method of Lutes and Larsen (1990), so that the moment follows the rate of cycles too.
-A released feature never changes its meaning, nor do the bands, lines and counts that it is made of.
+The base estimate is the k/2-th moment of that power. A released feature never changes its meaning, nor do
+the bands, lines and counts that it is made of.
 """
 
 from dataclasses import dataclass
@@ -13,9 +12,8 @@ import numpy as np
 from models.arrays import Floats, Ints
 from models.fatigue import spectral
 from models.fatigue.envelope import POWER_ORDERS, power_moments
-from models.fatigue.load import LEVEL_RATIO, Load, RecordLines
-
-_SHAPE_ORDERS = np.array([0.25, 0.5, 0.75, 1.5])
+from models.fatigue.excitation import Excitation
+from models.fatigue.load import LEVEL_RATIO
 
 
 @lru_cache(maxsize=8)
@@ -55,37 +53,17 @@ class Envelope:
 class Responses:
     """The responses of some nodes to a load. Bandwidths and rates are per record, not per second."""
 
-    load: Load
-    lines: RecordLines
+    excitation: Excitation
     power_gain: Floats
     """|H|² as [node, line], with no row that lets nothing through."""
-    k: float
-
-    @cached_property
-    def _tilt(self) -> Floats:
-        tilt: Floats = self.lines.harmonic ** (2 / self.k)
-        return tilt
-
-    @cached_property
-    def tilted_power(self) -> Floats:
-        tilted: Floats = self.lines.power[0] * self._tilt
-        return tilted
 
     @cached_property
     def _sums(self) -> dict[str, Floats]:
         """Sums over the lines, in one matrix product for each power of |H|."""
-        lines, tilted = self.lines, self.tilted_power
-        smooth = lines.smooth_power * self._tilt
-        of_square = {
-            "tilted": tilted,
-            "tilted_frequency": tilted * lines.harmonic,
-            "smooth": smooth * lines.width,
-            **{f"m{n:g}": lines.power[0] * lines.harmonic**n for n in (*spectral.ORDERS, *_SHAPE_ORDERS)},
-        }
-        of_fourth = {"smooth²": smooth**2 * lines.width, "tilted²": lines.squared_power * self._tilt**2}
         sums: dict[str, Floats] = {}
-        for gain, weights in ((self.power_gain, of_square), (self.power_gain**2, of_fourth)):
-            sums |= dict(zip(weights, (gain @ np.array(list(weights.values())).T).T, strict=True))
+        gains = self.magnitude, self.power_gain, self.power_gain**2
+        for gain, (names, weights) in zip(gains, self.excitation.line_weights, strict=True):
+            sums |= dict(zip(names, (gain @ weights).T, strict=True))
         return sums
 
     @cached_property
@@ -102,7 +80,7 @@ class Responses:
 
     @cached_property
     def log_dirlik(self) -> Floats:
-        return np.log(spectral.single_cycle_amplitude(self.moments[:, None], np.ones(1), self.k))
+        return np.log(spectral.single_cycle_amplitude(self.moments[:, None], np.ones(1), self.excitation.k))
 
     @cached_property
     def bandwidth(self) -> Floats:
@@ -121,27 +99,26 @@ class Responses:
 
     def spacing(self, offset: int) -> Ints:
         """For each node, the band spacing nearest to its bandwidth, or that many levels from it."""
-        level = np.clip(np.rint(self._level).astype(np.int64) + offset, 1, len(self.load.spacings))
+        level = np.clip(np.rint(self._level).astype(np.int64) + offset, 1, len(self.excitation.load.spacings))
         spacing: Ints = LEVEL_RATIO**level
         return spacing
 
-    def _envelope(self, offset: int, line_power: Floats) -> Envelope:
+    def _envelope(self, offset: int, *, tilted: bool = True) -> Envelope:
         spacing = self.spacing(offset)
         moments, variance = np.empty((len(spacing), len(POWER_ORDERS))), np.empty(len(spacing))
         for each in np.unique(spacing).tolist():
             nodes = np.flatnonzero(spacing == each)
-            moments[nodes], variance[nodes] = power_moments(
-                self.load.level(each), self.lines.harmonic, line_power, self.power_gain, nodes
-            )
+            level, feeds = self.excitation.load.level(each), self.excitation.sharing(each, tilted)
+            moments[nodes], variance[nodes] = power_moments(level, feeds, self.power_gain, nodes)
         return Envelope(np.log(moments) / (2 * POWER_ORDERS), variance)
 
     @cached_property
     def matched(self) -> Envelope:
-        return self._envelope(0, self.tilted_power)
+        return self._envelope(0)
 
     @cached_property
     def untilted(self) -> Envelope:
-        return self._envelope(0, self.lines.power[0])
+        return self._envelope(0, tilted=False)
 
     @property
     def tilted_variance(self) -> Floats:
@@ -153,7 +130,7 @@ class Responses:
 
     @cached_property
     def log_norm(self) -> Floats:
-        return self.matched.log_norm(self.k)
+        return self.matched.log_norm(self.excitation.k)
 
     @cached_property
     def log_base(self) -> Floats:
@@ -165,13 +142,12 @@ class Responses:
 
     def spectrum_features(self) -> dict[str, Floats]:
         sums = self._sums
-        coherent = self.magnitude @ (np.sqrt(self.lines.smooth_power * self._tilt) * self.lines.width)
         return {
-            "log_sn_exponent": np.full(len(self.power_gain), np.log(self.k)),
+            "log_sn_exponent": np.full(len(self.power_gain), np.log(self.excitation.k)),
             **{f"alpha_{order:g}": self.alpha(order) for order in (0.25, 0.75, 1, 2)},
             "log_dirlik_over_single_moment": self.log_dirlik - self._log_single_moment,
             "log_relative_bandwidth": np.log(self.bandwidth * sums["tilted"] / sums["tilted_frequency"]),
-            "log_shock_bandwidth_ratio": np.log(coherent**2 / sums["smooth"] / self.bandwidth),
+            "log_shock_bandwidth_ratio": np.log(sums["coherent"] ** 2 / sums["smooth"] / self.bandwidth),
             "log_harmonics_per_bandwidth": np.log(self.harmonics / self.bandwidth),
             "inverse_root_harmonics": self.harmonics**-0.5,
             "inverse_root_bandwidth": self.bandwidth**-0.5,
@@ -189,11 +165,11 @@ class Responses:
             "gaussian_variance": matched.gaussian_variance,
         }
         for name, other in (
-            ("slower", self._envelope(-1, self.tilted_power)),
-            ("faster", self._envelope(1, self.tilted_power)),
+            ("slower", self._envelope(-1)),
+            ("faster", self._envelope(1)),
             ("untilted", self.untilted),
         ):
-            features[f"{name}_log_norm_k"] = other.log_norm(self.k) - self.log_norm
+            features[f"{name}_log_norm_k"] = other.log_norm(self.excitation.k) - self.log_norm
             features[f"{name}_log_norm_4"] = other.log_square_norm - matched.log_square_norm
             features[f"{name}_gaussian_variance"] = other.gaussian_variance
         return features

@@ -32,10 +32,10 @@ def segment_features(moments: Floats, time_shares: Floats, k: float | Floats) ->
 
 def record_features(responses: Responses) -> dict[str, Floats]:
     """From band powers at a quarter of each response's bandwidth."""
-    spacing, lines = responses.spacing(-1), responses.lines
+    spacing, lines = responses.spacing(-1), responses.excitation.lines
     products = np.empty((len(PAIRS), len(spacing)))
     for each in np.unique(spacing).tolist():
-        nodes, bands = spacing == each, responses.load.level(each)
+        nodes, bands = spacing == each, responses.excitation.load.level(each)
         power = responses.power_gain[nodes] * lines.power
         share = [shares(power * lines.harmonic**order, lines.harmonic, bands) for order in range(3)]
         relative_power = bands.relative_power()
@@ -44,7 +44,7 @@ def record_features(responses: Responses) -> dict[str, Floats]:
             neighbours = share[a][:, 1:] * share[b][:, :-1] + share[a][:, :-1] * share[b][:, 1:]
             gaussian = 1 + (share[a] * share[b]).sum(axis=1) + NEIGHBOUR_CORRELATION * neighbours.sum(axis=1)
             products[row, nodes] = (over_time[a] * over_time[b]).mean(axis=1) / gaussian
-    return _features(list(products), responses.spectra, responses.k)
+    return _features(list(products), responses.spectra, responses.excitation.k)
 
 
 def _features(products: list[Floats], spectra: Moments, k: float | Floats) -> dict[str, Floats]:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from models.arrays import Complexes, Floats
+from models.arrays import Array, Complexes, Floats
 
 SAMPLES_PER_PERIOD = 20  # The sampled peaks of a sine then fall short by 0.4% on average.
 _USUAL_STEPS = 3  # A step from the last sample to the first is a jump beyond this many rms steps.
@@ -79,7 +79,7 @@ class Record:
         squares = self.standardised.values**2
         return float(squares @ squares / len(squares))
 
-    def response_samples(self, gain: Complexes | Floats) -> int:
+    def response_samples(self, gain: Array) -> int:
         """How many samples show the peaks of a response. `gain` is H at the first harmonics, 0 beyond."""
         from scipy import fft
 
@@ -89,11 +89,12 @@ class Record:
         peaks = np.sqrt(slope_power @ numbers_squared / (slope_power.sum() or 1))  # Rice: √(m₄/m₂)
         return int(fft.next_fast_len(int(max(SAMPLES_PER_PERIOD * peaks, 2 * len(gain))), real=True))
 
-    def response(self, gain: Complexes | Floats, samples: int) -> Floats:
-        """The steady response. The mean and the drift pass through the static gain."""
+    def response(self, gain: Array, samples: int) -> Array:
+        """The steady response, in the precision of `gain`. Mean and drift pass through the static gain."""
         from scipy import fft
 
-        response = fft.irfft(self.harmonics[: len(gain)] * gain, samples, norm="forward", overwrite_x=True)
+        passed = self.harmonics[: len(gain)].astype(np.result_type(gain, np.complex64)) * gain
+        response: Array = fft.irfft(passed, samples, norm="forward", overwrite_x=True)
         static_gain = gain[0].real
         response += static_gain * self.mean
         if self.drift:
@@ -103,5 +104,7 @@ class Record:
 
 def _ramp(samples: int, record_samples: int) -> Floats:
     """A line of zero mean that rises by 1 over a record, at `samples` points of its period."""
-    ramp: Floats = np.minimum(np.arange(samples) * (record_samples / samples / (record_samples - 1)), 1) - 0.5
-    return ramp
+    ramp = np.arange(samples, dtype=float)
+    ramp *= record_samples / samples / (record_samples - 1)
+    ramp -= 0.5
+    return ramp.clip(max=0.5, out=ramp)

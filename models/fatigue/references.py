@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.arrays import Complexes, Floats
+from models.arrays import Array, Floats
 from models.fatigue.counting import rainflow
 from models.fatigue.record import Record
 
@@ -30,20 +30,21 @@ class Reference:
     def _cutoff(self) -> float:
         return self.harmonic * (2 if self.resonant else 1)
 
-    def gain(self, harmonic: Floats) -> Floats | Complexes:
+    def gain(self, harmonic: Array) -> Array:
         """It falls smoothly to 0 between the cutoff and twice that."""
-        low_pass: Floats = np.cos(np.pi / 2 * np.clip(harmonic / self._cutoff - 1, 0, 1)) ** 2
+        low_pass: Array = np.cos(np.pi / 2 * np.clip(harmonic / self._cutoff - 1, 0, 1)) ** 2
         if not self.resonant:
             return low_pass
         r = harmonic / self.harmonic
         friction = 2j * _DAMPING_RATIO * r
-        return low_pass * friction / (1 - r * r + friction)
+        resonator: Array = low_pass * friction / (1 - r * r + friction)
+        return resonator
 
     def count(self, record: Record) -> Floats:
         """(Σ n·s^k)^(1/k) of the filtered record, at each of COUNTED_EXPONENTS."""
         from scipy import fft
 
-        gain = self.gain(np.arange(min(int(2 * self._cutoff), len(record.harmonics)), dtype=float))
+        gain = self.gain(np.arange(min(int(2 * self._cutoff), len(record.harmonics)), dtype=np.float32))
         most = int(fft.next_fast_len(_MOST_SAMPLES_PER_HARMONIC * len(gain), real=True))
         cycles = rainflow(record.response(gain, min(record.response_samples(gain), most)))
         return np.array([cycles.single_cycle_amplitude(k) for k in COUNTED_EXPONENTS])

@@ -10,6 +10,7 @@ import numpy as np
 from models.arrays import Floats
 from models.fatigue import nsm, spectral
 from models.fatigue.count_features import CountedResponses
+from models.fatigue.excitation import Excitation
 from models.fatigue.features import Responses
 from models.fatigue.lines import Lines
 from models.fatigue.load import Load, RecordLines
@@ -57,19 +58,16 @@ def domain_facts(responses: Responses) -> list[Floats]:
     return [responses.untilted.kurtosis, responses.spectra.crossing_rate_hz, responses.harmonics, events]
 
 
-@dataclass
 class RecordEstimator:
-    model: FatigueModel
-    load: Load
-    lines: RecordLines
-    k: float
+    """Past the trained exponents, the ratio is that of the nearest one."""
 
-    def __post_init__(self) -> None:
-        self._trained_k = float(np.clip(self.k, *self.model.parameters.domain.sn_exponent))
-        self._counted = CountedResponses(self.load, self.lines, self._trained_k)
+    def __init__(self, model: FatigueModel, load: Load, lines: RecordLines, k: float) -> None:
+        self.model, self.load, self.k = model, load, k
+        trained_k = float(np.clip(k, *model.parameters.domain.sn_exponent))
+        self._counted = CountedResponses(Excitation(load, lines, trained_k))
 
     def __call__(self, power_gain: Floats) -> list[Floats]:
-        responses = Responses(self.load, self.lines, power_gain, self._trained_k)
+        responses = Responses(self._counted.excitation, power_gain)
         features, log_base = inputs(responses, self._counted, self.model.parameters.method)
         correction, half_interval = self.model.correct(features)
         stationary = spectral.single_cycle_amplitude(responses.moments[:, None], np.ones(1), self.k)

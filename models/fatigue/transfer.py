@@ -50,47 +50,55 @@ class Modes:
         return Resonance(2 * (damping * self.frequency_hz).min(), 2 * damping.min())
 
     def at(self, frequency_hz: Floats) -> Complexes:
-        real, imag = self._parts(frequency_hz)
-        return real + 1j * imag
+        parts = np.empty((len(self), 2, len(frequency_hz)))
+        for node, (real, imag) in enumerate(parts):
+            _add_modes(*self[node : node + 1]._copies(), 0, frequency_hz.copy(), real, imag)
+        return parts[:, 0] + 1j * parts[:, 1]
 
     def power_gain(self, frequency_hz: Floats) -> Floats:
         """|H|², as [node, frequency]."""
-        real, imag = self._parts(frequency_hz)
-        real *= real
-        imag *= imag
-        real += imag
-        return real
+        gains = np.empty((len(self), len(frequency_hz)))
+        _squared_modes(*self._copies(), frequency_hz.copy(), gains)
+        return gains
 
-    def _parts(self, frequency_hz: Floats) -> tuple[Floats, Floats]:
-        real, imag = np.zeros((len(self), len(frequency_hz))), np.zeros((len(self), len(frequency_hz)))
-        # Copies, since numba would compile again for each kind of view.
-        _add_modes(
-            self.frequency_hz.copy(),
-            self.damping_ratio.copy(),
-            self.gain.copy(),
-            frequency_hz.copy(),
-            real,
-            imag,
-        )
-        return real, imag
+    def _copies(self) -> tuple[Floats, Floats, Floats]:
+        """numba would compile again for each kind of view."""
+        return self.frequency_hz.copy(), self.damping_ratio.copy(), self.gain.copy()
+
+
+@compiled(fastmath=True)
+def _squared_modes(
+    natural_hz: Floats, damping: Floats, gains: Floats, frequency_hz: Floats, squares: Floats
+) -> None:
+    real, imag = np.empty(len(frequency_hz)), np.empty(len(frequency_hz))
+    for node in range(len(gains)):
+        _add_modes(natural_hz, damping, gains, node, frequency_hz, real, imag)
+        square = squares[node]
+        for line in range(len(square)):
+            square[line] = real[line] ** 2 + imag[line] ** 2
 
 
 @compiled(fastmath=True)
 def _add_modes(
-    natural_hz: Floats, damping: Floats, gains: Floats, frequency_hz: Floats, real: Floats, imag: Floats
+    natural_hz: Floats,
+    damping: Floats,
+    gains: Floats,
+    node: int,
+    frequency_hz: Floats,
+    real: Floats,
+    imag: Floats,
 ) -> None:
-    for node in range(len(gains)):
-        node_real, node_imag = real[node], imag[node]
-        for mode in range(gains.shape[1]):
-            period, loss, gain = 1 / natural_hz[node, mode], 2 * damping[node, mode], gains[node, mode]
-            if gain == 0:
-                continue
-            for line in range(len(frequency_hz)):
-                r = frequency_hz[line] * period
-                stiffness, friction = 1 - r * r, loss * r
-                scale = gain / (stiffness * stiffness + friction * friction)
-                node_real[line] += scale * stiffness
-                node_imag[line] -= scale * friction
+    real[:] = imag[:] = 0
+    for mode in range(gains.shape[1]):
+        period, loss, gain = 1 / natural_hz[node, mode], 2 * damping[node, mode], gains[node, mode]
+        if gain == 0:
+            continue
+        for line in range(len(frequency_hz)):
+            r = frequency_hz[line] * period
+            stiffness, friction = 1 - r * r, loss * r
+            scale = gain / (stiffness * stiffness + friction * friction)
+            real[line] += scale * stiffness
+            imag[line] -= scale * friction
 
 
 @dataclass(frozen=True)
@@ -147,8 +155,17 @@ class Tabulated:
         return gains
 
     def _magnitudes(self) -> Floats:
-        squares: Floats = np.square(self.real, dtype=float, order="C") + np.square(self.imag, dtype=float)
-        return np.sqrt(np.ascontiguousarray(squares))
+        return _magnitudes(np.array(self.real, float, order="C"), np.array(self.imag, float, order="C"))
+
+
+@compiled(fastmath=True)
+def _magnitudes(real: Floats, imag: Floats) -> Floats:
+    """Takes the place of `real`."""
+    for node in range(len(real)):
+        row, other = real[node], imag[node]
+        for point in range(len(row)):
+            row[point] = np.sqrt(row[point] ** 2 + other[point] ** 2)
+    return real
 
 
 @compiled(fastmath=True)

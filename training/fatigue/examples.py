@@ -10,6 +10,7 @@ from models.arrays import Array, Flags, Floats, Ints
 from models.fatigue import exact, sweep
 from models.fatigue.count_features import CountedResponses
 from models.fatigue.counting import rainflow
+from models.fatigue.excitation import Excitation
 from models.fatigue.features import Responses
 from models.fatigue.lines import relative_step
 from models.fatigue.load import Load
@@ -100,8 +101,9 @@ def _one_load(index: int, method: Method, seed: int) -> list[Examples]:
     power_gain, parts = structures.power_gain(lines.frequency_hz), []
     # Drawn a little past each end and clipped, so that the ends are well covered.
     for k in np.clip([log_uniform(rng, 2.8, 6), log_uniform(rng, 5, 13)], *SN_EXPONENTS).tolist():
-        responses = Responses(load, lines, power_gain, k)
-        features, log_base = sweep.inputs(responses, CountedResponses(load, lines, k), method)
+        excitation = Excitation(load, lines, k)
+        responses = Responses(excitation, power_gain)
+        features, log_base = sweep.inputs(responses, CountedResponses(excitation), method)
         parts.append(
             Examples(
                 list(features),
