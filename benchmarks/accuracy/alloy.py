@@ -1,4 +1,4 @@
-"""The accuracy tables of docs/alloy.md, from the public data. Takes about four CPU-minutes."""
+"""The accuracy tables of docs/alloy.md, from the public data. Takes about two CPU-minutes."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
