@@ -6,6 +6,7 @@ from functools import lru_cache
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from app import problems
+from app.observability import HEADERS_KEY
 from app.settings import Settings, is_loopback
 
 DOCS_ASSETS = "/docs/assets"
@@ -26,7 +27,7 @@ class Access:
         await (problems.response(refusal, scope["path"]) if refusal else self._app)(scope, receive, send)
 
     def _refusal(self, scope: Scope) -> problems.RefusedError | None:
-        headers = dict(scope["headers"])
+        headers = scope[HEADERS_KEY]
         if self._checks_host:  # Else a web page could point its own name at 127.0.0.1 and read the answers.
             host = headers.get(b"host", b"").decode("latin-1").lower()
             name = host if host.endswith("]") else host.rsplit(":", 1)[0]

@@ -13,14 +13,23 @@ from models.operation import Call, Operation
 _MAX_NOTE_BYTES = 1500  # nginx allows 4 kB for all the headers of a reply.
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Reply:
     media_type: str
     body: bytes
     headers: dict[str, str] = field(default_factory=dict)
 
+    def raw_headers(self) -> list[tuple[bytes, bytes]]:
+        charset = b"; charset=utf-8" if self.media_type.startswith("text/") else b""
+        raw = [
+            (b"content-type", self.media_type.encode() + charset),
+            (b"content-length", b"%d" % len(self.body)),
+        ]
+        raw += [(name.lower().encode(), text.encode()) for name, text in self.headers.items()]
+        return raw
 
-@dataclass(frozen=True)
+
+@dataclass(slots=True)
 class Target:
     """What a request's path names."""
 
@@ -38,7 +47,7 @@ class Target:
         return answer
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Head:
     """What a handler needs of a request besides its body."""
 

@@ -10,6 +10,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
+from starlette.types import ASGIApp
 
 from app import openapi, problems
 from app.access import DOCS_ASSETS, Access
@@ -25,7 +26,7 @@ A table comes as JSON columns, JSON rows or a file. Any scalar field may stand i
 Each prediction has a 90% interval, and input outside a model's domain is refused."""
 
 
-def create_app(settings: Settings | None = None) -> FastAPI:
+def create_app(settings: Settings | None = None) -> ASGIApp:
     settings = settings or read_settings()
     service = Service(settings)
 
@@ -47,19 +48,15 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0},
         exception_handlers={DogboneError: _refuse, HTTPException: _refuse_route},
     )
-    operations.add_routes(app, service)
     health.add_routes(app, service)
     catalog.add_routes(app, service)
     inference.add_routes(app, service)
     console.add_routes(app)
     app.openapi = cache(lambda: openapi.document(app, service))  # type: ignore[method-assign]
-    app.add_middleware(Access, settings)
+    guarded: ASGIApp = Access(operations.Operations(app, service), settings)
     if settings.cors_origins:
-        app.add_middleware(
-            CORSMiddleware, settings.cors_origins, ["GET", "POST"], allow_headers=["*"], expose_headers=["*"]
-        )
-    app.add_middleware(Observed)
-    return app
+        guarded = CORSMiddleware(guarded, settings.cors_origins, ["GET", "POST"], ["*"], expose_headers=["*"])
+    return Observed(guarded)
 
 
 async def _refuse(request: Request, error: DogboneError) -> Response:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import random
 import re
 import sys
 import time
@@ -17,8 +18,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app import problems
 
-MODEL_KEY = "dogbone.model"
-"""Where a route leaves the name and version of the model that answered, in the ASGI scope."""
+# Keys of the ASGI scope: the headers by name, the route's pattern, and the model's name and version.
+HEADERS_KEY, ROUTE_KEY, MODEL_KEY = "dogbone.headers", "dogbone.route", "dogbone.model"
 _is_request_id = re.compile(rb"[\w.-]{1,64}").fullmatch
 
 _REQUESTS = prometheus_client.Counter(
@@ -74,9 +75,10 @@ class Observed:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         started = time.perf_counter()
-        request_id = dict(scope["headers"]).get(b"x-request-id", b"")
-        if not _is_request_id(request_id):
-            request_id = os.urandom(8).hex().encode()
+        scope[HEADERS_KEY] = dict(scope["headers"])
+        request_id = scope[HEADERS_KEY].get(b"x-request-id")
+        if not request_id or not _is_request_id(request_id):
+            request_id = b"%016x" % random.getrandbits(64)
         status = 0
 
         async def send_with_id(message: Message) -> None:
@@ -103,7 +105,8 @@ class Observed:
 def _record(scope: Scope, request_id: str, status: int, duration_s: float) -> None:
     model, version = scope.get(MODEL_KEY, ("", 0))
     # The route's pattern, not the path: a client must not be able to make up new series.
-    requests, duration = _series(getattr(scope.get("route"), "path", "other"), model, status)
+    route = scope.get(ROUTE_KEY) or getattr(scope.get("route"), "path", "other")
+    requests, duration = _series(route, model, status)
     requests.inc()
     duration.observe(duration_s)
     log(

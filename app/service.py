@@ -1,15 +1,15 @@
 """What one server process holds: the catalog, the dispatcher, and whether compiled code is warm."""
 
 import asyncio
+import gc
 from contextlib import suppress
 
-from starlette.responses import Response
 from starlette.types import Receive, Scope
 
 from app import encoding, exchange
 from app.dispatch import Dispatcher
-from app.exchange import Handler, Head, Target
-from app.observability import MODEL_KEY
+from app.exchange import Handler, Head, Reply, Target
+from app.observability import HEADERS_KEY, MODEL_KEY
 from app.settings import Settings
 from models.catalog import Catalog, Loaded, NotLoadedError
 from models.errors import DogboneError
@@ -34,6 +34,7 @@ class Service:
                     loaded = self.catalog.get(task, task.shipped)[0] if operation.needs_model else None
                     body = encoding.to_json({**operation.example, **operation.warm_up})
                     exchange.handle(Target(task.name, operation, loaded), Head(b"", {}), body, Limits())
+        gc.freeze()  # Else each full collection walks all that the libraries hold.
         self.ready = True
 
     async def load(self, task: Task, reference: str) -> tuple[Loaded, list[str]]:
@@ -50,12 +51,12 @@ class Service:
         reference: str,
         scope: Scope,
         receive: Receive,
-    ) -> Response:
-        target = Target(task.name, operation)
-        if operation.needs_model:
+    ) -> Reply:
+        if not operation.needs_model:
+            target = Target(task.name, operation)
+        else:
             loaded, faults = await self.load(task, reference)
             target = Target(task.name, operation, loaded, faults)
             scope[MODEL_KEY] = f"{task.name}/{loaded.name}", loaded.version
-        head = Head(scope["query_string"], dict(scope["headers"]))
-        reply = await self.dispatcher.run(handler, target, head, receive, self.ready)
-        return Response(reply.body, 200, reply.headers, reply.media_type)
+        head = Head(scope["query_string"], scope[HEADERS_KEY])
+        return await self.dispatcher.run(handler, target, head, receive, self.ready)

@@ -34,7 +34,7 @@ def _check_finite(value: Any, name: str) -> None:
         for key, item in value.items():
             _check_finite(item, key)
     elif isinstance(value, list):
-        if value and not isinstance(value[0], str):
+        if value and not isinstance(value[0], str | int):
             for item in value:
                 _check_finite(item, name)
     elif isinstance(value, float | np.ndarray | np.floating) and np.asarray(value).dtype.kind == "f":

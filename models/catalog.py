@@ -4,6 +4,7 @@ import logging
 import os
 import re
 import threading
+import time
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +20,7 @@ _NAME = r"[A-Za-z0-9](?:[A-Za-z0-9_.-]{0,62}[A-Za-z0-9])?"
 _match_reference = re.compile(rf"({_NAME})(?:@([0-9]{{1,9}}))?").fullmatch
 _ROUTE_NAMES = ("analyze", "rainflow", "spectral", "load")
 _VERSIONS_KEPT = 3  # In memory, for each name.
+_SETTLING_NS = 3 * 10**9  # File times are coarse: a folder this fresh could change again and keep its time.
 
 logger = logging.getLogger("dogbone")
 
@@ -46,6 +48,8 @@ class Catalog:
         self._lock = threading.Lock()
         # By folder and version: the stamp of its files, and the model or why it is unusable.
         self._opened: dict[str, dict[int, tuple[object, Loaded | str]]] = {}
+        # By folder: the last reference asked for, when the folder then had last changed, and the answer.
+        self._settled: dict[str, tuple[str, int, Loaded]] = {}
 
     def names(self, task: Task) -> list[str]:
         own = {folder.name for folder in (self._model_dir / task.name).glob("*")} - {task.shipped}
@@ -57,6 +61,17 @@ class Catalog:
 
     def get(self, task: Task, reference: str, *, wait: bool = True) -> tuple[Loaded, list[str]]:
         """NAME@VERSION, or NAME's newest usable version; with it, what is wrong with any newer one."""
+        folder = self._folder(task, reference.partition("@")[0])
+        known = self._settled.get(folder)
+        if known and known[0] == reference and known[1] == _changed_ns(folder):
+            return known[2], []
+        looked_ns = time.time_ns()
+        loaded, faults = self._find(task, reference, wait)
+        if not faults and (changed_ns := _changed_ns(folder)) < looked_ns - _SETTLING_NS:
+            self._settled[folder] = reference, changed_ns, loaded
+        return loaded, faults
+
+    def _find(self, task: Task, reference: str, wait: bool) -> tuple[Loaded, list[str]]:
         name, candidates = self._candidates(task, reference)
         faults: list[str] = []
         for version in candidates:
@@ -76,7 +91,7 @@ class Catalog:
         return Path(self._folder(task, name))
 
     def _folder(self, task: Task, name: str) -> str:
-        return f"{SHIPPED_DIR if name == task.shipped else self._model_dir}/{task.name}/{name}"
+        return f"{SHIPPED_DIR if name == task.shipped else self._model_dir!s}/{task.name}/{name}"
 
     def _candidates(self, task: Task, reference: str) -> tuple[str, list[int]]:
         match = _match_reference(reference)
@@ -98,7 +113,7 @@ class Catalog:
 
     def _open(self, task: Task, name: str, version: int, wait: bool) -> Loaded | str:
         folder = self._folder(task, name)
-        stamp = _stamp(f"{folder}/{version}")
+        stamp = _stamp(Path(folder, str(version)))
         known = self._opened.get(folder, {}).get(version)
         if known and known[0] == stamp:
             return known[1]
@@ -114,11 +129,17 @@ class Catalog:
             return opened[version][1]
 
 
-def _stamp(folder: str) -> object:
+def _changed_ns(folder: str) -> int:
+    try:
+        return os.stat(folder).st_ctime_ns  # noqa: PTH116 - on every request's path
+    except OSError:
+        return time.time_ns()
+
+
+def _stamp(folder: Path) -> object:
     """Changes when a version is replaced by hand, or a copy in progress grows."""
     try:
-        manifest = os.stat(f"{folder}/{store.MANIFEST_FILE}")  # noqa: PTH116 - on every request's path
-        arrays = os.stat(f"{folder}/{store.ARRAYS_FILE}")  # noqa: PTH116
+        manifest, arrays = (folder / store.MANIFEST_FILE).stat(), (folder / store.ARRAYS_FILE).stat()
     except OSError:
         return None
     return manifest.st_ctime_ns, manifest.st_size, arrays.st_ctime_ns, arrays.st_size

@@ -20,7 +20,7 @@ from models.tables.source import MAIN_FILE, ReadOptions, Source, Upload
 _DEFAULT_READING = ReadOptions()
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Call:
     """A request, whichever way it came."""
 

@@ -40,7 +40,7 @@ class StoredModel:
 def versions(folder: str | Path) -> list[int]:
     """Newest first."""
     try:
-        names = os.listdir(folder)  # noqa: PTH208 - every request comes here, and pathlib is slower
+        names = [path.name for path in Path(folder).iterdir()]
     except (FileNotFoundError, NotADirectoryError):
         return []
     return sorted(map(int, filter(_is_version, names)), reverse=True)

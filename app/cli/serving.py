@@ -21,6 +21,8 @@ _LOG_CONFIG = {
 def serve(host: str, port: int, workers: int) -> None:
     # Workers are new processes, which learn the settings from the environment.
     os.environ["DOGBONE_HOST"] = host
+    # Requests are the unit of parallel work. BLAS threads beside them spin, and slow a busy server tenfold.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if read_settings().api_key is None and not is_loopback(host):
         os.environ["DOGBONE_API_KEY"] = secrets.token_urlsafe(24)
         print(

@@ -106,9 +106,11 @@ def _add_model_routes(app: FastAPI, service: Service, path: str, documented: dic
     async def infer(model: Annotated[str, named], request: Request) -> Response:
         """Takes a tensor for each column of `predict`; `extrapolate` is a request parameter."""
         task, reference = find(model, request)
-        return await service.respond(
-            tensors.handle, task, task.operations[0], reference, request.scope, request.receive
+        predict = task.operations[0]
+        reply = await service.respond(
+            tensors.handle, task, predict, reference, request.scope, request.receive
         )
+        return Response(reply.body, 200, reply.headers, reply.media_type)
 
 
 def _described(field: Field) -> TensorMetadata:

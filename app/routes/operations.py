@@ -1,13 +1,11 @@
 """A route for each operation that a task declares."""
 
-from dataclasses import dataclass
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from fastapi import FastAPI
-from starlette.routing import Route
-from starlette.types import Receive, Scope, Send
-
-from app import exchange
+from app import exchange, problems
+from app.observability import ROUTE_KEY
 from app.service import Service
+from models.errors import DogboneError
 from models.operation import Operation, Task
 
 
@@ -19,27 +17,32 @@ def methods(operation: Operation) -> list[str]:
     return ["POST", "GET"] if operation.name == "predict" else ["POST"]
 
 
-@dataclass(frozen=True)
-class _Endpoint:
-    """Plain ASGI: FastAPI's own handling of parameters takes longer than predicting a row."""
+class Operations:
+    """Stands before the FastAPI application, whose routing takes longer than predicting a row."""
 
-    path: str
-    service: Service
-    task: Task
-    operation: Operation
+    def __init__(self, app: ASGIApp, service: Service) -> None:
+        self._app, self._service = app, service
+        self._routes = {
+            path(task, operation): (task, operation, methods(operation))
+            for task in service.tasks
+            for operation in task.operations
+        }
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        scope["route"] = self  # As FastAPI's routes do; the metrics take its path.
-        reference = scope["path_params"].get("model", "")
-        response = await self.service.respond(
-            exchange.handle, self.task, self.operation, reference, scope, receive
-        )
-        await response(scope, receive, send)
-
-
-def add_routes(app: FastAPI, service: Service) -> None:
-    offered = [(task, operation) for task in service.tasks for operation in task.operations]
-    # Routes are tried in order, and only for `predict` do the microseconds count.
-    for task, operation in sorted(offered, key=lambda pair: pair[1].name != "predict"):
-        endpoint = _Endpoint(path(task, operation), service, task, operation)
-        app.router.routes.append(Route(endpoint.path, endpoint, methods=methods(operation)))
+        parts, reference = scope.get("path", "").split("/"), ""
+        if len(parts) == 5:
+            reference, parts[3] = parts[3], "{model}"
+        route = "/".join(parts)
+        if route not in self._routes:
+            return await self._app(scope, receive, send)
+        scope[ROUTE_KEY] = route
+        task, operation, allowed = self._routes[route]
+        try:
+            if scope["method"] not in allowed:
+                listed = ", ".join(allowed)
+                raise problems.RefusedError(405, f"this route takes {listed}", {"Allow": listed})
+            reply = await self._service.respond(exchange.handle, task, operation, reference, scope, receive)
+        except DogboneError as error:
+            return await problems.response(error, route)(scope, receive, send)
+        await send({"type": "http.response.start", "status": 200, "headers": reply.raw_headers()})
+        return await send({"type": "http.response.body", "body": reply.body})

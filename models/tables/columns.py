@@ -92,6 +92,15 @@ def column(cells: Sequence[Any], field: Field) -> Array:
     return numbers(cells, field.name) if field.kind == "number" else _words(cells, field)
 
 
+def plain_cell(cell: Any, field: Field) -> float | bool | str | None:
+    """A cell that is already just as the field wants it; None if it needs reading, or refusing."""
+    kind = type(cell)
+    if field.kind == "number":
+        return float(cell) if (kind is float or kind is int) and _admits(field, cell, cell) else None
+    plain = kind is bool if field.kind == "flag" else cell in field.choices
+    return cell if plain else None
+
+
 def extent(values: Floats) -> tuple[float, float]:
     """The least and greatest value; NaN if there is a blank."""
     if len(values) == 1:  # Spares a one-row request two reductions for each field.
@@ -109,9 +118,10 @@ def check(values: Array, field: Field) -> None:
 
 
 def _all_within_bounds(values: Array, field: Field) -> bool:
-    if values.dtype == object:
-        return False
-    least, greatest = extent(values)
+    return values.dtype != object and _admits(field, *extent(values))
+
+
+def _admits(field: Field, least: float, greatest: float) -> bool:
     return field.minimum <= least and greatest <= field.maximum and (least > 0 or not field.positive)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -25,7 +26,7 @@ from models.tables.table import Cells, Table, listed
 MAIN_FILE = "file"
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Upload:
     name: str
     data: bytes
@@ -61,7 +62,7 @@ class Source:
 
         `carry` fills `given` with a file's own columns. A `lenient` table lists bad cells in `flaws`.
         """
-        by_name = {field.name: field for field in fields}
+        by_name = _by_name(tuple(fields))
         values = {name: value for name, value in self.values.items() if name in by_name}
         if file != MAIN_FILE:
             values = {}
@@ -77,8 +78,9 @@ class Source:
                 )
             table = Table(_row_count(values), {}, {})
             self.limits.check("rows", table.rows)
+        add = _add_cell if table.rows == 1 and not table.columns else _add
         for name, value in values.items():
-            _add(table, by_name[name], value)
+            add(table, by_name[name], value)
         return table
 
     def found(self, fields: Sequence[Field], file: str = MAIN_FILE) -> set[str]:
@@ -174,8 +176,23 @@ class Source:
             raise InputError.of(Problem(f"unknown key; {suggestion(name, names)}", name) for name in unknown)
 
 
+@lru_cache(maxsize=64)
+def _by_name(fields: tuple[Field, ...]) -> Mapping[str, Field]:
+    return {field.name: field for field in fields}
+
+
 def _optional(field: Field) -> Field:
     return replace(field, required=False)
+
+
+def _add_cell(table: Table, field: Field, value: Any) -> None:
+    """For one row, checks on arrays would take as long as the prediction."""
+    cell = columns.plain_cell(value[0] if type(value) is list and len(value) == 1 else value, field)
+    if cell is None:
+        _add(table, field, value)
+    else:
+        table.given[field.name] = cells = [cell]
+        table.columns[field.name] = np.array(cells, object if type(cell) is str else float)
 
 
 def _add(table: Table, field: Field, value: Any) -> None:

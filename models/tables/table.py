@@ -12,7 +12,7 @@ def listed(cells: Cells) -> list[Any]:
     return cells if isinstance(cells, list) else cells.tolist()
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Table:
     rows: int
     columns: dict[str, Array]

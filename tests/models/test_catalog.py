@@ -1,4 +1,5 @@
 import shutil
+import time
 
 import pytest
 
@@ -29,6 +30,18 @@ def test_a_name_means_its_newest_version_at_once_and_a_number_a_fixed_one(catalo
         publish(catalog, line(version))
         assert slope(catalog, "mine") == version
     assert [slope(catalog, f"mine@{version}") for version in range(1, 12)] == list(range(1, 12))
+
+
+def test_a_folder_that_has_long_been_still_is_not_listed_but_a_new_version_is_seen(catalog, monkeypatch):
+    monkeypatch.setattr(catalog_module, "_SETTLING_NS", 20_000_000)
+    publish(catalog, line(1))
+    time.sleep(0.05)
+    assert slope(catalog, "mine") == 1
+    with monkeypatch.context() as patch:
+        patch.delattr(store, "versions")
+        assert slope(catalog, "mine") == 1
+    publish(catalog, line(2))
+    assert slope(catalog, "mine") == 2
 
 
 def test_a_broken_version_is_refused_by_name_and_the_last_good_one_serves(catalog):
