@@ -27,6 +27,7 @@ from models.tables.table import Table
 _CONTEXT = (CYCLE, TIME_FIELD, LOADING, FREQUENCY_HZ)
 RECORD_FIELDS = fields.optional(STRESS_MPA, STRAIN_PCT, FORCE_N, DISPLACEMENT_MM, *_CONTEXT)
 _MAX_FREQUENCIES = 50
+_NO_LOAD = 0.02
 
 
 class SpecimenOptions(Options):
@@ -89,10 +90,11 @@ def read(source: Source, specimen: SpecimenOptions) -> Reading:
     for channel, values in ((load, loads), (deformation, deformations)):
         if not np.ptp(values[sound]) > 1e-12:
             raise InputError("never changes, so the record has no loops", channel.name)
-    records = [
-        _record(table, loads, deformations, _in_time_order(table, loads, rows), frequency_hz)
-        for frequency_hz, rows in _by_frequency(table, np.flatnonzero(sound))
-    ]
+    records = []
+    for frequency_hz, rows in _by_frequency(table, np.flatnonzero(sound)):
+        rows = _in_time_order(table, loads, rows)
+        rows = rows[_in_contact(loads[rows], deformations[rows])]
+        records.append(_record(table, loads, deformations, rows, frequency_hz))
     return Reading(records, sized, dict(Counter(table.flaws.values())), warnings)
 
 
@@ -105,7 +107,8 @@ def _channels(source: Source, found: set[str], specimen: SpecimenOptions) -> tup
         if found.isdisjoint((direct.name, raw.name)):
             message = f"is required, or {raw.name}"
             if source.files:
-                message += f"; name its column with column={direct.name}=HEADER. The file has {source.sheet().listing}"
+                listing = source.sheet().listing
+                message += f"; name its column with column={direct.name}=HEADER. The file has {listing}"
             raise InputError(message, direct.name)
     if (has_stress or specimen.area_mm2) and (has_strain or specimen.gauge_length_mm):
         return STRESS_MPA if has_stress else FORCE_N, STRAIN_PCT if has_strain else DISPLACEMENT_MM, True
@@ -138,6 +141,21 @@ def _in_time_order(table: Table, load: Floats, rows: Ints) -> Ints:
         return rows
     direction = np.where(loading == 1, 1, -1) * loading_sense(load[rows])
     return rows[np.lexsort((direction * load[rows], -loading, cycle))]
+
+
+def _in_contact(load: Floats, deformation: Floats) -> slice:
+    """Leaves out the crosshead's approach and retreat: travel at no load, further than all that under load.
+
+    Travel onwards at the end is kept, since it shows that the specimen broke.
+    """
+    loaded = np.flatnonzero(np.abs(load) > _NO_LOAD * np.abs(load).max())
+    if len(loaded) < 3:
+        return slice(None)
+    first, last = int(loaded[0]), int(loaded[-1])
+    travel = np.ptp(deformation[first : last + 1])
+    approached = abs(deformation[first] - deformation[0]) > travel
+    retreated = (deformation[last] - deformation[-1]) * np.sign(load[last]) > travel
+    return slice(first if approached else 0, last + 1 if retreated else None)
 
 
 def loading_sense(load: Floats) -> int:

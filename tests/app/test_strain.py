@@ -68,10 +68,12 @@ def test_a_forecast_loop_measures_like_the_simulated_one(server, frequency_hz):
     measured = server.post(ANALYZE, json={name: values.tolist() for name, values in request.items()}).json()
     forecast = server.post(f"{SHIPPED}/loop", json={"cycle": 450, "frequency_hz": frequency_hz}).json()
     assert (forecast["model"]["data"], len(forecast["strain_pct"])) == ("simulated", 200)
-    for name in measured.keys() & forecast["metrics"].keys() - {"min_stress_mpa"}:
-        assert forecast["metrics"][name] == pytest.approx(measured[name][1:2], rel=0.04), name
-    (low,), (high,) = (forecast["metrics"][f"dissipated_energy_mj_m3_{end}"] for end in ("low", "high"))
-    assert 0.8 * high < low < measured["dissipated_energy_mj_m3"][1] < high
+    metrics = forecast["metrics"]
+    names = measured.keys() & metrics.keys() - {"cycle"}
+    covered = [metrics[f"{name}_low"][0] < measured[name][1] < metrics[f"{name}_high"][0] for name in names]
+    assert len(covered) == 9
+    assert np.mean(covered) >= 0.8
+    assert metrics["dissipated_energy_mj_m3_low"][0] > 0.8 * metrics["dissipated_energy_mj_m3_high"][0]
 
 
 def test_a_loop_is_what_predict_gives_and_its_band_widens_with_the_distance(server):

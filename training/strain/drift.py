@@ -81,7 +81,7 @@ class Trend:
 
 
 def _weighted_median(changes: Floats, weights: Floats) -> Floats:
-    """Geometric, over the laws, by Weiszfeld's iteration: unlike a mean, it ignores one law that runs wild."""
+    """Geometric, over the laws, by Weiszfeld's iteration: unlike a mean, it ignores a wild law."""
     median = np.tensordot(weights, changes, 1)
     for _ in range(_MEDIAN_STEPS):
         distances = np.linalg.norm(changes - median, axis=-1)

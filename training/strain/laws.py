@@ -24,6 +24,10 @@ _TERMS: Mapping[str, tuple[Term, ...]] = {
     "power": (lambda ratio, spans: np.sqrt(ratio),),
     "saturating": (lambda ratio, spans: np.exp(-spans),),
     "saturating early": (lambda ratio, spans: np.exp(-3 * spans),),
+    "saturating, fast and slow": (
+        lambda ratio, spans: np.exp(-spans),
+        lambda ratio, spans: np.exp(-2.5 * spans),
+    ),
     "logarithmic and linear": (lambda ratio, spans: np.log(ratio), lambda ratio, spans: spans),
     "logarithmic and saturating": (
         lambda ratio, spans: np.log(ratio),

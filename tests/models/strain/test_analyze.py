@@ -1,10 +1,12 @@
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from models.errors import InputError
 from models.operation import Call
 from models.strain.analyze import ANALYZE
+from models.tables.source import MAIN_FILE, Upload
 
 
 @settings(max_examples=400)
@@ -25,3 +27,12 @@ def test_any_record_is_answered_in_finite_numbers_or_refused(seed, rows, extra):
     answer.check_finite()
     assert (np.diff(answer.columns["cycle"]) >= 0).all()
     assert 0 < answer.columns["rows"].sum() <= rows
+
+
+def test_the_platens_approach_and_retreat_are_not_part_of_a_loop(data_dir):
+    """Three compressions of a concrete cylinder, by about 0.35 mm; the platen travels 5.6 mm to reach it."""
+    upload = Upload("specimen.dat", (data_dir / "exports" / "mts793" / "specimen.dat").read_bytes())
+    columns = ANALYZE.answer(None, Call({}, {MAIN_FILE: upload})).columns
+    assert columns["kind"] == ["steady"] * 3
+    assert columns["peak_displacement_mm"] == pytest.approx([-0.36] * 3, abs=0.03)
+    assert np.ptp(columns["secant_stiffness_n_per_mm"]) < 0.15 * columns["secant_stiffness_n_per_mm"].min()
