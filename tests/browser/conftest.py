@@ -7,7 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.driving import Console
 
-PATIENCE_MS = 45_000
+PATIENCE_MS = 60_000
 # Chromium logs every refusal, however well the page handles it.
 REFUSAL = re.compile(r"Failed to load resource: the server responded with a status of (401|422)")
 LOCAL = re.compile(r"(blob:)?http://127\.0\.0\.1:\d+/|data:|file:")

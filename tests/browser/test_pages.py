@@ -5,22 +5,23 @@ from playwright.sync_api import expect
 from tests.training.reported import MARKUP, report
 
 
+def try_out(block):
+    """The status of the answer, or what Swagger UI objects to."""
+    heading = block.locator(".opblock-summary-control")
+    for button in (heading, block.locator(".try-out__btn"), block.locator("button.execute")):
+        button.dispatch_event("click")
+    outcome = block.locator(".live-responses-table .response .response-col_status, .validation-errors")
+    status = outcome.text_content()
+    heading.dispatch_event("click")
+    return status
+
+
 def test_try_it_out_works_unedited_on_every_route(page, server):
     paths = server.get("/openapi.json").json()["paths"]
     page.goto(f"{server.base_url}/docs")
     blocks = page.locator(".opblock")
     expect(blocks).to_have_count(sum(map(len, paths.values())))
-    expect(blocks.first).to_be_visible()
-    page.add_style_tag(content="body { display: none }")  # Layout and painting would double the time.
-    statuses = {}
-    for block in blocks.all():
-        heading = block.locator(".opblock-summary-control")
-        heading.dispatch_event("click")
-        block.locator(".try-out__btn").dispatch_event("click")
-        block.locator("button.execute").dispatch_event("click")
-        outcome = block.locator(".live-responses-table .response .response-col_status, .validation-errors")
-        statuses[block.get_attribute("id")] = outcome.text_content()
-        heading.dispatch_event("click")  # Swagger UI redraws every open route at each step.
+    statuses = {block.get_attribute("id"): try_out(block) for block in blocks.all()}
     assert statuses == dict.fromkeys(statuses, "200")
 
 

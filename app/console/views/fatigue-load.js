@@ -20,7 +20,10 @@ const SEQUENTIAL = [
 
 export function loadParts(load, rainflow) {
   const { samples, sample_rate_hz: rate, rms, unit, kurtosis } = load;
-  const about = `${formatted(samples)} samples at ${formatted(rate)} Hz. RMS ${`${formatted(rms, 3)} ${unit}`.trim()}; kurtosis ${formatted(kurtosis, 3)}, where a Gaussian load has 3.`;
+  const level = `${formatted(rms, 3)} ${unit}`.trim();
+  const about =
+    `${formatted(samples)} samples at ${formatted(rate)} Hz. RMS ${level}; ` +
+    `kurtosis ${formatted(kurtosis, 3)}, where a Gaussian load has 3.`;
   return [
     sideBySide(figure("Signal", signalPlot(load), about), figure("Power spectral density", psdPlot(load))),
     sideBySide(
