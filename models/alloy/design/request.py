@@ -90,7 +90,7 @@ class DesignOptions(Options):
     )
     population: Annotated[Count, Field(ge=4, le=20_000)] = 300
     generations: Annotated[Count, Field(ge=1, le=10_000)] = Field(100, description="The first one included")
-    crossover: Chance = Field(0.9, description="The chance that two parents are crossed")
+    crossover: Chance = Field(0.6, description="The chance that two parents are crossed")
     mutation: Chance = Field(0.1, description="The chance that a searched value mutates")
     candidates: Annotated[Count, Field(ge=1, le=100)] = Field(10, description="How many to return at most")
     seed: Count = 0
