@@ -91,7 +91,7 @@ def loop(model: StrainModel, options: LoopOptions, source: Source) -> Answer:
 def _with_intervals(model: StrainModel, cycles: Floats, loops: PredictedLoops) -> dict[str, Floats]:
     widening, offset = model.atlas.widening(cycles, loops.position), loops.position % 1
     below, above = (model.parameters.series[side(loops.position)] for side in (math.floor, math.ceil))
-    columns = {}
+    columns: dict[str, Floats] = {}
     for name, values in loops.metrics.items():
         half_width = sum(
             share * (band.inside + band.per_widening * widening + 4 * offset * (1 - offset) * band.midway)
