@@ -20,14 +20,16 @@ from training.strain.specimens import load_range_mpa
 _UNDETERMINED_SHARE = 0.03
 
 
-def describe(fitted: Sequence[FittedSeries], parameters: Parameters, job: Job) -> Description:
+def describe(
+    fitted: Sequence[FittedSeries], parameters: Parameters, job: Job, *, simulated: bool
+) -> Description:
     specimens = [one.specimen for one in fitted]
     low, high = load_range_mpa(specimens)
     subject = "a specimen" if job.sources else "a simulated NiTi wire"
     return Description(
         summary=f"Strain of {subject} cycled between {low:g} and {high:g} MPa",
         data=DataOrigin(
-            kind="measured" if job.sources else "simulated",
+            kind="measured" if job.sources and not simulated else "simulated",
             origin=", ".join(dict.fromkeys(specimen.origin for specimen in specimens)),
             sha256=data_digest(*(column for specimen in specimens for column in specimen.rows.columns)),
             rows=sum(len(specimen.rows) for specimen in specimens),

@@ -42,7 +42,7 @@ def train(job: Job, options: StrainOptions) -> Outcome:
     fitted = _with_metric_bands(fitted, checks)
     model = _model(fitted, interpolates=bool(checks))
     return Outcome(
-        card.describe(fitted, model.parameters, job),
+        card.describe(fitted, model.parameters, job, simulated=options.simulated),
         model.parameters.model_dump(mode="json"),
         {one.series.name: one.ensemble.predictor for one in fitted},
         _probes(model.parameters),

@@ -21,6 +21,7 @@ class StrainOptions(SpecimenOptions):
     every_cycle_logged: bool = pydantic.Field(
         False, description="Number cycles by counting loops, where a record has no counter"
     )
+    simulated: bool = pydantic.Field(False, description="The records come from a simulation, not from a test")
 
     @pydantic.field_validator("cycles")
     @classmethod

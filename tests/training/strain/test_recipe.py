@@ -48,7 +48,7 @@ def train(*sources, recipe="default", **options):
 
 @pytest.fixture(scope="module")
 def default():
-    return train(wire_export(last=60), cycles="20:60")
+    return train(wire_export(last=60), cycles="20:60", simulated=True)
 
 
 def error_at(model, cycle):
@@ -88,6 +88,10 @@ def test_another_frequency_is_outside_the_domain(default):
     assert default("predict", stress_mpa=300, cycle=30, loading=True, frequency_hz=1.01)["in_domain"].all()
     with pytest.raises(DomainError, match="frequency_hz, row 1: 2 is outside"):
         default("predict", stress_mpa=300, cycle=30, loading=True, frequency_hz=2)
+
+
+def test_a_simulated_record_is_labelled_so(default):
+    assert default.stored.manifest.data.kind == "simulated"
 
 
 def test_the_report_has_what_the_card_lacks(default):
