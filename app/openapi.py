@@ -19,6 +19,11 @@ Schema = dict[str, Any]
 _TYPES = {"number": "number", "flag": "boolean", "choice": "string", "text": "string"}
 _FILE = {"type": "string", "format": "binary"}
 _TEXT = {"type": "string"}
+_OTHER_GROUPS = {
+    "models": "The catalog, and each model's card",
+    "service": "Probes and metrics",
+    "v2": "The Open Inference Protocol, for Triton and KServe clients",
+}
 _ID = {"type": ["string", "integer"]}
 
 
@@ -48,7 +53,8 @@ class _Components:
 
 
 def document(app: FastAPI, service: Service) -> Schema:
-    tags = [{"name": task.name, "description": task.summary} for task in service.tasks]
+    groups = {task.name: task.summary for task in service.tasks} | _OTHER_GROUPS
+    tags = [{"name": name, "description": summary} for name, summary in groups.items()]
     whole = get_openapi(
         title=app.title, version=app.version, description=app.description, routes=app.routes, tags=tags
     )
@@ -117,12 +123,17 @@ def _operation(task: Task, operation: Operation, method: str, components: _Compo
     }
     if method == "POST":
         return described | {"requestBody": {"content": _request(operation, options, components)}}
-    for field in operation.inputs:
+    for field in _boxed(operation):
         example = operation.example.get(field.name)
         parameters.append(
             _parameter(field.name, _cell(field), example[0] if isinstance(example, list) else example)
         )
     return described
+
+
+def _boxed(operation: Operation) -> list[Field]:
+    """The columns that get a box in Swagger UI. One for each element's symbol would bury the rest."""
+    return [field for field in operation.inputs if field.name.islower()]
 
 
 def _parameter(name: str, schema: Schema, example: Any = None) -> Schema:
@@ -161,7 +172,8 @@ def _request(operation: Operation, options: Schema, components: _Components) -> 
     content: Schema = {"application/json": {"schema": body, "example": operation.example}}
     if operation.uploads:
         files = {name: _FILE | {"description": text} for name, text in operation.uploads.items()}
-        fields = options["properties"] | components.schema(ReadOptions)["properties"] | cells
+        fields = options["properties"] | components.schema(ReadOptions)["properties"]
+        fields |= {field.name: cells[field.name] for field in _boxed(operation)}
         # Swagger UI would fill a field that has no example with a made-up value.
         blank = {
             name: _TEXT | {"description": field.get("description", ""), "example": ""}

@@ -7,6 +7,7 @@ import sys
 from importlib import import_module
 
 NAMES = ("serving", "forests", "files", "strain", "design", "fatigue", "repair")
+ON_REQUEST = ("limits", "soak")
 
 
 def print_rows(name: str) -> None:
@@ -15,8 +16,8 @@ def print_rows(name: str) -> None:
 
 
 def main(names: list[str]) -> None:
-    if unknown := set(names) - set(NAMES):
-        sys.exit(f"Unknown benchmark {', '.join(unknown)}; there are: {', '.join(NAMES)}")
+    if unknown := set(names) - {*NAMES, *ON_REQUEST}:
+        sys.exit(f"Unknown benchmark {', '.join(unknown)}; there are: {', '.join(NAMES + ON_REQUEST)}")
     print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
     print("| Job | Measured | Target | Met |\n|---|---|---|---|", flush=True)
     # A process for each, so that one's thread pools and memory do not weigh on the next.

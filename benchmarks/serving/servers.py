@@ -36,11 +36,11 @@ def environment() -> dict[str, str]:
     return kept | {"DOGBONE_MODEL_DIR": str(MODEL_DIR), "PYTHONPATH": str(ROOT)}
 
 
-def dogbone(workers: int = 1, cores: int = 1) -> AbstractContextManager[Server]:
+def dogbone(workers: int = 1, cores: int = 1, **settings: object) -> AbstractContextManager[Server]:
     port = _free_port()
-    return _running(
-        "dogbone", [DOGBONE, "serve", "--port", port, "--workers", workers], port, ["/ready"], cores
-    )
+    variables = [f"DOGBONE_{name.upper()}={value}" for name, value in settings.items()]
+    command = ["env", *variables, DOGBONE, "serve", "--port", port, "--workers", workers]
+    return _running("dogbone", command, port, ["/ready"], cores)
 
 
 def hand_written(models: Mapping[str, Path]) -> AbstractContextManager[Server]:
