@@ -1,4 +1,4 @@
-"""`python -m benchmarks.accuracy.fatigue` prints the tables of docs/fatigue.md, in about five minutes.
+"""`python -m benchmarks.accuracy.fatigue` prints the tables of docs/fatigue.md, in about four minutes.
 
 It needs the public data, and FLife from the benchmark environment.
 """
