@@ -79,12 +79,14 @@ def _reversals(signal: Floats, points: Floats) -> int:
     if first_move >= len(signal):
         return 0
     points[0] = signal[0]
-    previous, rising, last = signal[0], signal[first_move] > signal[0], np.uint64(1)
-    for value in signal[first_move:]:  # Without branches: noise would mispredict every other one.
-        turned = (rising & (value < previous)) | ((not rising) & (value > previous))
-        last += np.uint64(turned)
-        rising ^= turned
+    previous, rising, last = signal[0], np.uint64(signal[first_move] > signal[0]), np.uint64(1)
+    rest = signal[first_move:]
+    for index in range(len(rest)):  # Without branches: noise would mispredict every other one.
+        value = rest[index]
+        still_rising = np.uint64(value > previous) | (rising & np.uint64(value >= previous))
+        last += still_rising ^ rising
         points[last] = previous = value
+        rising = still_rising
     return int(last) + 1
 
 
