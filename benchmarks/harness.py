@@ -2,8 +2,9 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 
@@ -47,3 +48,16 @@ def data_dir() -> Path:
     if "DOGBONE_DATA_DIR" not in os.environ:
         raise SystemExit("This benchmark reads the public data: set DOGBONE_DATA_DIR (see docs/data.md).")
     return Path(os.environ["DOGBONE_DATA_DIR"])
+
+
+def print_row(*cells: object) -> None:
+    texts = (f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells)
+    print(f"| {' | '.join(texts)} |", flush=True)
+
+
+def print_table(title: str, header: Iterable[str], rows: Iterable[Iterable[object]] = ()) -> None:
+    """In Markdown, for the docs."""
+    names = list(header)
+    print(f"\n{title}\n" if title else "")
+    for row in chain([names, ["---"] * len(names)], rows):
+        print_row(*row)

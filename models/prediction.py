@@ -19,6 +19,7 @@ from models.tables.source import Source
 from models.tables.table import Cells, Table
 
 IN_DOMAIN = Field("in_domain", "Whether the model was trained on input like this row's", kind="flag")
+_INSIDE = np.ones(1, bool)
 GIVEN_SUFFIX = "_given"
 _ANSWER_KEYS = ("model", "warnings", "reading")
 
@@ -82,7 +83,7 @@ def outside_range(name: str, values: Floats, low: float, high: float, unit: str 
 
 def in_domain(outside: Sequence[Outside], rows: int, options: DomainOptions, warnings: list[str]) -> Flags:
     """Refuses rows outside the domain or, if asked to extrapolate, flags them and adds to `warnings`."""
-    inside = np.ones(rows, bool)
+    inside = _INSIDE.repeat(rows)
     broken = [rule for rule in outside if rule.rows.any()]
     if broken and not options.extrapolate:
         raise DomainError.of(_problems(broken))

@@ -22,6 +22,7 @@ def test_a_pages_commands_succeed(page, server, model_dir, tmp_path):
     (tmp_path / ".curlrc").write_text("fail-with-body\n")
     variables = environment(model_dir, {})
     variables |= {"PATH": f"{EXECUTABLE.parent}:{variables['PATH']}", "CURL_HOME": str(tmp_path)}
+    variables["LOKY_MAX_CPU_COUNT"] = "1"  # Starting workers takes longer than these small trainings.
     commands = script(page).replace("127.0.0.1:8000", server.base_url.netloc.decode())
     done = subprocess.run(
         ["bash", "-euo", "pipefail", "-c", commands],

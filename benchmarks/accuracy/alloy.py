@@ -7,6 +7,7 @@ from pathlib import Path
 import joblib
 import numpy as np
 
+from benchmarks.harness import print_table
 from models.alloy.task import TASK
 from models.alloy.vocabulary import AGED
 from models.arrays import Flags
@@ -28,9 +29,7 @@ DESIGNED = {"Mg-11.5Gd-6Y-1Zn-0.2Mn": "417 MPa, 3.2%", "Mg-2.5Gd-1Zn": "223 MPa,
 
 
 def show(title: str, head: str, rows: Iterable[Sequence[str]]) -> None:
-    print(f"\n{title}\n\n| {head} | {' | '.join(HEADS)} |\n|---|---|---|---|")
-    for row in rows:
-        print(f"| {' | '.join(row)} |")
+    print_table(title, (head, *HEADS), rows)
 
 
 def scores(data: Dataset, predicted: np.ndarray, chosen: Flags) -> list[str]:

@@ -16,6 +16,7 @@ from benchmarks.design_problems import (
     pymoo_front,
     shipped_model,
 )
+from benchmarks.harness import print_table
 from models.alloy.design.goals import Goals
 from models.alloy.design.indicators import hypervolume, spacing
 from models.alloy.design.nsga2 import Settings, evolve
@@ -133,8 +134,7 @@ def reliability() -> Iterable[list[str]]:
 
 
 def show(head: str, rows: Iterable[Sequence[str]]) -> None:
-    lines = [head, " | ".join("---" for _ in head.split("|")), *map(" | ".join, rows)]
-    print(*(f"| {line} |" for line in lines), "", sep="\n", flush=True)
+    print_table("", head.split(" | "), rows)
 
 
 def main() -> None:

@@ -5,7 +5,6 @@ It needs the public data, and FLife from the benchmark environment.
 
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 
 import FLife
@@ -13,7 +12,7 @@ import numpy as np
 from scipy import signal
 
 from benchmarks import fatigue_cases as cases
-from benchmarks.harness import data_dir
+from benchmarks.harness import data_dir, print_row, print_table
 from models.arrays import Floats
 from models.catalog import Catalog
 from models.fatigue import exact, spectral
@@ -110,14 +109,10 @@ def error(rows: Rows, name: str) -> Floats:
     return np.where(rows[f"{NETWORK} answered"], 100 * (rows[name] / rows["rainflow"] - 1), np.nan)
 
 
-def header(*names: str) -> str:
-    return f"| {' | '.join(names)} |\n|{'---|' * len(names)}"
-
-
-def table(title: str, rows: Rows) -> Iterator[str]:
+def print_estimators(title: str, rows: Rows) -> None:
     refused = 100 * (1 - rows[f"{NETWORK} answered"].mean())
-    yield f"\n{title}: {rows['rainflow'].shape[1]:,} responses, {refused:.1f}% refused\n"
-    yield header("Estimator", "Mean error %", "Bias %", "95th percentile %", "Inside the interval %")
+    title += f": {rows['rainflow'].shape[1]:,} responses, {refused:.1f}% refused"
+    print_table(title, ("Estimator", "Mean error %", "Bias %", "95th percentile %", "Inside the interval %"))
     peers = [name for name in rows if name.startswith("FLife") and np.isfinite(rows[name]).all()]
     best = min(peers, key=lambda name: np.nanmean(np.abs(error(rows, name))))
     for name in (NETWORK, PAPER, "Dirlik on 1 s frames", "Dirlik", best):
@@ -128,7 +123,7 @@ def table(title: str, rows: Rows) -> Iterator[str]:
             by_exponent(np.nanquantile(np.abs(miss), 0.95, axis=1), ".1f"),
             by_exponent(coverage(rows, name), ".0f") if name in (NETWORK, PAPER) else "",
         ]
-        yield f"| {name} | {' | '.join(cells)} |"
+        print_row(name, *cells)
 
 
 def coverage(rows: Rows, name: str) -> Floats:
@@ -140,8 +135,8 @@ def by_exponent(values: Floats, form: str) -> str:
     return " / ".join(format(value, form) for value in values)
 
 
-def record_table(by_record: dict[str, Rows]) -> Iterator[str]:
-    yield "\n" + header("Record", "Mean error %", "Bias %", "Inside the interval %", "Half interval %")
+def print_records(by_record: dict[str, Rows]) -> None:
+    print_table("", ("Record", "Mean error %", "Bias %", "Inside the interval %", "Half interval %"))
     for name, rows in by_record.items():
         miss, width = error(rows, NETWORK), 100 * (rows[f"{NETWORK} high"] / rows[NETWORK] - 1)
         cells = [
@@ -150,7 +145,7 @@ def record_table(by_record: dict[str, Rows]) -> Iterator[str]:
             by_exponent(coverage(rows, NETWORK), ".0f"),
             by_exponent(width.mean(axis=1), ".1f"),
         ]
-        yield f"| {name}{' (set aside)' * (name == SET_ASIDE)} | {' | '.join(cells)} |"
+        print_row(name + " (set aside)" * (name == SET_ASIDE), *cells)
 
 
 def main() -> None:
@@ -173,9 +168,9 @@ def main() -> None:
     print(f"Each cell is for k = {by_exponent(np.array(EXPONENTS), 'd')}.")
     for title, parts in studies.items():
         by_record = {name: joined(rows) for name, rows in parts.items()}
-        print(*table(title, joined(list(by_record.values()))), sep="\n")
+        print_estimators(title, joined(list(by_record.values())))
         if title.endswith("modes"):
-            print(*record_table(by_record), sep="\n")
+            print_records(by_record)
 
 
 if __name__ == "__main__":

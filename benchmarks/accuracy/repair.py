@@ -1,11 +1,11 @@
 """`python -m benchmarks.accuracy.repair` prints the tables of docs/repair.md, in about three minutes."""
 
 from collections.abc import Iterable, Mapping
-from itertools import product
 from typing import Any
 
 import numpy as np
 
+from benchmarks.harness import print_table
 from models import store
 from models.arrays import Floats
 from models.catalog import SHIPPED_DIR
@@ -19,12 +19,13 @@ from training.evaluation import coverage, errors
 from training.job import Job, Recipe
 from training.regressors import CANDIDATES
 from training.repair.options import PAPER_PANEL, RepairOptions
-from training.repair.sampling import solve_repairs
+from training.repair.sampling import corners, solve_repairs
 from training.repair.solver import solve_nsif
 from training.repair.trainer import train
 
 SEED = 2024
 LOW, HIGH = np.array(list(RepairOptions().spans().values())).T
+CORNERS = corners(LOW, HIGH)
 BORON_PANEL = RepairOptions(
     patch_modulus_mpa=208_000,
     patch_transverse_modulus_mpa=20_000,
@@ -104,11 +105,11 @@ def comparison_rows(paper: store.StoredModel, default: store.StoredModel) -> Ite
         yield cells
 
 
-def convergence_rows(corners: Floats) -> Iterable[dict[str, str]]:
+def convergence_rows() -> Iterable[dict[str, str]]:
     for label, designs, panel in (
-        ("64 corners", corners, PAPER_PANEL),
+        ("64 corners", CORNERS, PAPER_PANEL),
         ("20 with the tip near the edge", near_the_edge(20), PAPER_PANEL),
-        ("13 corners, boron/epoxy patch (208 GPa)", corners[::5], BORON_PANEL),
+        ("13 corners, boron/epoxy patch (208 GPa)", CORNERS[::5], BORON_PANEL),
     ):
         fine = np.array([solve_nsif(Repair(*design), panel, refinement=2) for design in designs.tolist()])
         change_pct = 100 * np.abs(solve_repairs(designs, panel) / fine - 1)
@@ -121,17 +122,16 @@ def convergence_rows(corners: Floats) -> Iterable[dict[str, str]]:
 
 def show(title: str, rows: Iterable[Mapping[str, Any]]) -> None:
     rows = list(rows)
-    lines = [rows[0], ["---"] * len(rows[0]), *(row.values() for row in rows)]
-    print(f"\n{title}\n", *(f"| {' | '.join(map(str, line))} |" for line in lines), sep="\n", flush=True)
+    print_table(title, rows[0], (row.values() for row in rows))
 
 
 def main() -> None:
-    corners = np.array(list(product(*zip(LOW, HIGH, strict=True))))
     uniform = uniform_designs(1000)
     sets = {
         "1,000 drawn uniformly": uniform,
         "200 with the tip within 0.5 mm of the patch's edge": near_the_edge(200),
-        "The 64 corners of the domain": corners,
+        "64 just inside the corners, by 3% of each range": CORNERS + 0.06 * ((LOW + HIGH) / 2 - CORNERS),
+        "The 64 corners, which it was trained on": CORNERS,
     }
     solved = [solve_repairs(designs, PAPER_PANEL) for designs in sets.values()]
     model = shipped()
@@ -145,7 +145,7 @@ def main() -> None:
     paper, default = (trained_on_table(uniform, solved[0], recipe) for recipe in ("paper", "default"))
     show("Both recipes on the 1,000 uniform cases, tested on the same 200", comparison_rows(paper, default))
     show("Models of small tables", (small_table_row(uniform, solved[0], rows) for rows in (30, 100)))
-    show("The solver, when every element is halved", convergence_rows(corners))
+    show("The solver, when every element is halved", convergence_rows())
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from benchmarks.harness import data_dir
+from benchmarks.harness import data_dir, print_row, print_table
 from models.arrays import Floats
 from models.operation import Call
 from models.strain.analyze import ANALYZE
@@ -95,14 +95,8 @@ def _train_joint(name: str, first: int, last: int, recipe: Recipe = "default") -
     return train([joint(name)], _JOINT.model_copy(update={"cycles": f"{first}:{last}"}), recipe)
 
 
-def _row(*cells: object) -> None:
-    print("|", " | ".join(f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells), "|")
-
-
 def _header(*names: str) -> None:
-    print()
-    _row(*names)
-    _row(*["---"] * len(names))
+    print_table("", names)
 
 
 def _summary(scores: list[Floats]) -> str:
@@ -123,8 +117,8 @@ def joints(truths: dict[str, Truth]) -> None:
         in_reach.append(truths[name].score(ours.model, last + 1, reach))
         metrics.append(truths[name].metrics_covered(ours.model, last + 1, cycle))
         _, covered, width = on_the_way[-1].mean(axis=1)
-        _row(name, f"{first}:{last}", reach, cycle, paper_mae, our_mae, f"{gains[-1]:.1f}×", paper.inside_mae,
-             ours.inside_mae, f"{covered:.0%}", width)  # fmt: skip
+        errors = paper_mae, our_mae, f"{gains[-1]:.1f}×", paper.inside_mae, ours.inside_mae
+        print_row(name, f"{first}:{last}", reach, cycle, *errors, f"{covered:.0%}", width)
     print(f"\nGeometric mean of the gains: {np.exp(np.log(gains).mean()):.1f}×")
     print(f"Up to the test cycles: {_summary(on_the_way)}\nUp to the reach: {_summary(in_reach)}")
     shares = zip(SIZED_METRICS, np.hstack(metrics).mean(axis=1), strict=True)
@@ -148,7 +142,9 @@ def through_life(truths: dict[str, Truth]) -> None:
             overshoots += series.reach_cycle > life
         error, covered, width = np.hstack(scores).mean(axis=1)
         reach = f"{min(reaches):.2f} to {max(reaches):.2f}"
-        _row(f"{share:.0%} of life", reach, f"{overshoots} of {len(truths)}", error, f"{covered:.0%}", width)
+        print_row(
+            f"{share:.0%} of life", reach, f"{overshoots} of {len(truths)}", error, f"{covered:.0%}", width
+        )
         pooled += scores
     print(f"\nAll stops: {_summary(pooled)}")
 
@@ -161,7 +157,7 @@ def simulated_wire() -> None:
         for cycle in (300, 450):
             paper_mae = truth.score(paper, cycle, cycle)[0].mean()
             our_mae, covered, width = truth.score(ours, cycle, cycle).mean(axis=1)
-            _row(
+            print_row(
                 f"{frequency_hz:g} Hz",
                 cycle,
                 paper_mae,
@@ -173,7 +169,7 @@ def simulated_wire() -> None:
     _header("Simulated wire, untrained frequency", "MAE, cycles 100 to 450", "Covered", "Width")
     for frequency_hz in (0.4, 1.0, 2.0, 4.0):
         error, covered, width = Truth.of(wire.simulate(frequency_hz, 451)).score(ours, 100, 450).mean(axis=1)
-        _row(f"{frequency_hz:g} Hz", error, f"{covered:.0%}", width)
+        print_row(f"{frequency_hz:g} Hz", error, f"{covered:.0%}", width)
 
 
 def main() -> None:

@@ -12,6 +12,7 @@ from models.alloy.names import parse_name
 from models.alloy.vocabulary import ALLOY, BASIS
 from models.arrays import Array, Flags, Floats, Ints
 from models.errors import InputError, Problem
+from models.tables.columns import extent
 from models.tables.table import Table
 
 MAJORITY_PCT = 50
@@ -91,7 +92,6 @@ def _from_columns(table: Table, symbols: Sequence[str], base: str) -> Compositio
     for symbol in symbols:
         if table[symbol].dtype.kind == "f":
             found.wt_pct[symbol] = np.fmax(table[symbol], 0.0)
-            by_weight |= table[symbol] > 0
             continue
         amounts, rows = _read_cells(found, symbol, table[symbol], table.units.get(symbol, ""))
         pct, basis, is_balance, is_midpoint = (np.array(part)[rows] for part in zip(*amounts, strict=True))
@@ -105,11 +105,12 @@ def _from_columns(table: Table, symbols: Sequence[str], base: str) -> Compositio
     if midpoints:
         found.notes.append(f"A range or a limit (<x) was read as its midpoint: {', '.join(midpoints)} rows.")
     _settle_total(found, balances, base)
-    if BASIS.name in table:
-        stated = table[BASIS.name] == "at"
-        atomic, by_weight = atomic | stated, by_weight & ~stated
-    if atomic.any():
-        found.refuse(atomic & by_weight, ALLOY.name, lambda row: "mixes wt% and at%")
+    stated = table[BASIS.name] == "at" if BASIS.name in table else False
+    if np.count_nonzero(atomic := atomic | stated):
+        for symbol in symbols:
+            if table[symbol].dtype.kind == "f":
+                by_weight |= table[symbol] > 0
+        found.refuse(atomic & by_weight & np.logical_not(stated), ALLOY.name, lambda row: "mixes wt% and at%")
         _convert_atomic(found, atomic, base)
     return found
 
@@ -132,7 +133,7 @@ def _read_cells(found: Compositions, symbol: str, cells: Array, unit: str) -> tu
 def _settle_total(found: Compositions, balances: Mapping[str, Flags], base: str) -> None:
     """Gives each `bal` the remainder, and checks that a row with its base metal sums to about 100%."""
     total = found.total()
-    if base not in found.wt_pct and not balances and total.max() < MAJORITY_PCT:
+    if base not in found.wt_pct and not balances and extent(total)[1] < MAJORITY_PCT:
         return
     claims = sum(balances.values(), np.zeros(found.rows, int))
     found.refuse(claims > 1, ALLOY.name, lambda row: "more than one element is the balance")

@@ -20,6 +20,7 @@ from models.errors import DomainError, InputError, Problem
 from models.manifest import Input
 from models.prediction import Prediction
 from models.store import StoredModel
+from models.tables.columns import extent
 from models.tables.fields import Field
 from models.tables.table import Cells, Table
 from models.tables.units import LENGTH, STRESS, TEMPERATURE, TIME
@@ -115,7 +116,7 @@ class AlloyModel:
             if known:
                 x[:, self.column[symbol]] = wt_pct
             most = _MOST_ADDITION_WT_PCT if known else TRACE_WT_PCT
-            if wt_pct[wt_pct.argmax()] > most and symbol not in self._bases:
+            if extent(wt_pct)[1] > most and symbol not in self._bases:
                 self._refuse_foreign(symbol, wt_pct, wt_pct > most)
 
     def _refuse_foreign(self, symbol: str, wt_pct: Floats, rows: Flags) -> None:

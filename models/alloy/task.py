@@ -6,6 +6,7 @@ from dataclasses import replace
 import pydantic
 
 from models.alloy.design.operation import DESIGN
+from models.alloy.elements import ATOMIC_MASS
 from models.alloy.model import AlloyModel
 from models.alloy.nearest import NearestTable
 from models.alloy.vocabulary import ALLOY, BASIS, ELEMENTS, ELEMENTS_IN_FILES, INPUTS, OUTPUTS
@@ -41,7 +42,8 @@ _PREDICT = predict_operation(
 
 
 def _is_plain_wt_pct(column: Column) -> bool:
-    return column.is_numeric and column.unit in ("", "wt%") and not column.group and not column.words()[1]
+    plain_header = column.name in ATOMIC_MASS and column.unit in ("", "wt%") and not column.group
+    return plain_header and column.is_numeric and not column.words()[1]
 
 
 def _predict(model: AlloyModel, options: DomainOptions, source: Source) -> Answer:

@@ -10,6 +10,7 @@ from models.errors import Problem
 from models.manifest import Record
 from models.prediction import Outside
 from models.repair.physics import Repair
+from models.tables.columns import extent
 
 MARGIN = 0.01
 """The domain reaches this share past the trained values, for measurement noise."""
@@ -26,11 +27,11 @@ def problems(field: str, rows: Flags, describe: Callable[[int], str]) -> Iterato
 def misfits(repair: Repair[Floats], plate_width_mm: float) -> Iterator[Problem]:
     """Cracks and patches that the plate has no room for."""
     crack, patch, half_width = repair.half_crack_mm, repair.patch_width_mm, plate_width_mm / 2
-    if crack.max() >= half_width:
+    if extent(crack)[1] >= half_width:
         rule = f"must be under half the plate's width, {half_width:g} mm"
         yield from problems("half_crack_mm", crack >= half_width, lambda row: f"{rule}, got {crack[row]:g}")
     # A full-width patch may overshoot by a rounding error, as after a change of units.
-    if patch.max() > (widest := plate_width_mm * (1 + 1e-9)):
+    if extent(patch)[1] > (widest := plate_width_mm * (1 + 1e-9)):
         rule = f"must be at most the plate's width, {plate_width_mm:g} mm"
         yield from problems("patch_width_mm", patch > widest, lambda row: f"{rule}, got {patch[row]:g}")
 

@@ -62,4 +62,4 @@ FEATURES = {**RAW, **PHYSICAL, **OF_PLATE_WIDTH}
 
 def features(names: Sequence[str], joint: Joint) -> Floats:
     """[row, feature]"""
-    return np.array([FEATURES[name](joint) for name in names]).T
+    return np.array([FEATURES[name](joint) for name in names]).reshape(len(names), -1).T

@@ -1,5 +1,7 @@
 """A trained repair model: from a table of repairs to NSIF and stress intensity, with intervals."""
 
+import math
+from itertools import chain
 from typing import Literal
 
 import numpy as np
@@ -14,6 +16,7 @@ from models.repair.features import FEATURES, Joint, features
 from models.repair.fields import BENDING_RESTRAINED, INPUTS, NSIF, REMOTE_STRESS, SIF
 from models.repair.physics import Panel, Repair, unpatched_sif
 from models.store import StoredModel
+from models.tables.columns import extent
 from models.tables.fields import with_interval
 from models.tables.table import Cells, Table
 
@@ -57,11 +60,12 @@ class RepairModel:
         known = self.parameters
         repair = Repair(*(table[name] for name in Repair._fields))
         self._refuse_impossible(repair, table[BENDING_RESTRAINED.name])
-        joint = Joint(repair, known.panel)
+        # On one row the formulas are five times as quick with scalars as with arrays.
+        joint = Joint(repair if table.rows > 1 else Repair(*(cells[0] for cells in repair)), known.panel)
         target = self.predictor.predict(features(known.features, joint))
         nsif = to_nsif(known.target, target + self._offsets, joint)
         warnings: list[str] = []
-        sif = self._sif(nsif, table, warnings)
+        sif = self._sif(nsif, joint, table, warnings)
         columns: dict[str, Cells] = {
             output.name: values for output, values in zip(OUTPUTS, (*nsif, *sif), strict=True)
         }
@@ -71,22 +75,22 @@ class RepairModel:
         )
 
     def _refuse_impossible(self, repair: Repair[Floats], restrained: Floats) -> None:
-        if not restrained.all():
+        if extent(restrained)[0] == 0:
             raise InputError.of(
                 domain.problems(BENDING_RESTRAINED.name, restrained == 0, lambda _: domain.FREE_TO_BEND)
             )
         if self.parameters.plate_width_known:
-            error = InputError.of(domain.misfits(repair, self.parameters.panel.plate_width_mm))
-            if error.problems:
-                raise error
+            misfits = domain.misfits(repair, self.parameters.panel.plate_width_mm)
+            for first in misfits:
+                raise InputError.of(chain([first], misfits))
 
-    def _sif(self, nsif: Floats, table: Table, warnings: list[str]) -> Floats:
+    def _sif(self, nsif: Floats, joint: Joint, table: Table, warnings: list[str]) -> Floats:
         """[estimate, low, high] for each row, or for none."""
         if REMOTE_STRESS.name not in table:
             return nsif[:, :0]
         stress = table[REMOTE_STRESS.name]
-        blank = np.isnan(stress)
-        if blank.any():
+        if math.isnan(extent(stress)[0]):
+            blank = np.isnan(stress)
             if blank.all():
                 return nsif[:, :0]
             rule = "is empty, but other rows have one; give a stress in every row or in none"
@@ -96,4 +100,4 @@ class RepairModel:
                 f"{SIF.name} is empty: it needs the plate's width. Train the model with --plate-width-mm."
             )
             return nsif[:, :0]
-        return nsif * unpatched_sif(stress, table["half_crack_mm"], self.parameters.panel.plate_width_mm)
+        return nsif * unpatched_sif(stress, joint.repair.half_crack_mm, self.parameters.panel.plate_width_mm)

@@ -122,7 +122,8 @@ def test_it_is_healthy_but_not_ready_until_warm(tmp_path):
 
 def test_the_server_does_not_import_scikit_learn():
     code = (
-        "import sys, app.main, app.service, app.settings; app.service.Service(app.settings.Settings()).warm_up();"
+        "import sys, app.main, app.service, app.settings;"
+        "app.service.Service(app.settings.Settings()).warm_up();"
         "print([name for name in ('numba', 'sklearn', 'training') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).strip() == "['numba']"

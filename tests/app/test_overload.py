@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
+from models.tasks import get_task
 from tests.app.patch import PATCH, ROUTE, patches
 from tests.running import Server
 
@@ -26,12 +27,7 @@ def padded(size):
 
 
 def modes(nodes):
-    return {"frequency_hz": [20], "damping_ratio": [0.05], "gain": [[1]] * nodes}
-
-
-def example(client, path):
-    content = client.get("/openapi.json").json()["paths"][path]["post"]["requestBody"]["content"]
-    return content["application/json"]["example"]
+    return {"frequency_hz": [20], "damping_ratio": [0.05], "gain": [[1]] * nodes, "input_unit": "g"}
 
 
 def test_a_body_at_the_limit_is_answered_and_one_past_it_refused(tight):
@@ -43,8 +39,7 @@ def test_a_body_at_the_limit_is_answered_and_one_past_it_refused(tight):
 
 
 def test_each_limit_admits_its_value_and_names_itself_past_it(tight):
-    damage = example(tight.client, "/v1/fatigue/{model}/damage")
-    damage.pop("transfer", None)
+    damage = dict(get_task("fatigue").operation("damage").example)
     design = {"targets": {"uts_mpa": {"at_least": 300}}, "generations": 10}
     for setting, path, request, allowed in (
         ("ROWS", ROUTE, patches, 100_000),

@@ -51,7 +51,7 @@ def _option(description: str, default: Any = None) -> Any:
 
 class RepairOptions(Options):
     cases: Annotated[Count, pydantic.Field(ge=FEWEST_CASES, le=MOST_CASES)] = _option(
-        "How many repairs to solve, where no table is given", 4000
+        "How many repairs to solve, where no table is given", 3000
     )
     measured: bool = _option(
         "The table holds test results; without this its model is labelled simulated", False

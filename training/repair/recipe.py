@@ -32,6 +32,11 @@ def learn(job: Job, options: RepairOptions, cases: Cases) -> Outcome:
     # Repeats of one repair stay together, or the test would reward remembering them.
     _, groups = np.unique(cases.designs, axis=0, return_inverse=True)
     train, test = grouped_split(groups, _TEST_SHARE, job.seed)
+    if not job.sources:
+        # At a corner that it has not seen a model extrapolates, and can miss by many times its interval.
+        at_corner = (np.isclose(cases.designs, cases.low) | np.isclose(cases.designs, cases.high)).all(axis=1)
+        if not at_corner[test].all():
+            train, test = np.union1d(train, test[at_corner[test]]), test[~at_corner[test]]
     seen = Joint(Repair(*cases.designs[train].T), panel)
     entries = compare(job, features(names, seen), to_target(target, cases.nsif[train], seen), groups[train])
     winner = entries[0].estimator

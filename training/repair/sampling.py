@@ -1,5 +1,7 @@
 """The design space: which repairs are solved, and solving them in parallel."""
 
+from itertools import product
+
 import joblib
 import numpy as np
 from scipy.stats import qmc
@@ -29,7 +31,14 @@ def sample_repairs(low: Floats, high: Floats, count: int, seed: int) -> Floats:
     near_edge = Repair(*cases[: round(_EDGE_SHARE * count)].T)
     tip = near_edge.patch_width_mm / 2 * (1 + random.normal(0, _EDGE_SPREAD, len(near_edge.patch_width_mm)))
     np.copyto(near_edge.half_crack_mm, tip, where=(low[0] <= tip) & (tip <= high[0]))
+    extremes = corners(low, high)
+    if count >= 4 * len(extremes):
+        cases[-len(extremes) :] = extremes
     return np.asarray(np.clip(cases, low, high))
+
+
+def corners(low: Floats, high: Floats) -> Floats:
+    return np.unique(list(product(*zip(low, high, strict=True))), axis=0)
 
 
 def solve_repairs(cases: Floats, panel: Panel, progress: Progress = silent) -> Floats:

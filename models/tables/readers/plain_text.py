@@ -44,9 +44,13 @@ def plain_sheet(data: bytes, reading: Reading) -> list[Sheet]:
     if frame.to_series(-1).has_nulls():  # polars fills short and blank lines with nulls.
         return []
     as_text = cache(lambda: parse(schema=dict.fromkeys(schema, pl.String)))
+    may_be_padded = cache(
+        lambda: not data.isascii() or any(data.find(pad, first_lines.end(1)) >= 0 for pad in b" \t\0")
+    )
 
     def cells(index: int) -> pl.Series:
-        return tidied((as_text() if numeric[index] else frame).to_series(index).to_frame()).to_series()
+        series = (as_text() if numeric[index] else frame).to_series(index)
+        return tidied(series.to_frame()).to_series() if may_be_padded() else series
 
     marks = Marks(".", ",")
     columns: list[Column] = [

@@ -32,6 +32,12 @@ def test_it_meets_its_targets_on_fresh_solver_cases(predict):
     assert np.abs(nsif / solved - 1).max() < 0.03
 
 
+def test_it_holds_at_the_corner_where_a_stiff_narrow_patch_leaves_most_of_the_crack_open(predict):
+    designs = np.array([(16, 1.5, 10, 40, 0.025, 1500), (15.7, 1.45, 10.5, 39, 0.028, 1450)])
+    solved = solve_repairs(designs, PAPER_PANEL)
+    assert predict(request(designs)).columns["nsif"] == pytest.approx(solved, rel=0.01)
+
+
 def test_a_patch_always_helps_and_a_stiffer_one_helps_more(predict):
     designs = uniform_designs(2000)
     designs[:, 1] = np.linspace(0.25, 1.2, len(designs))

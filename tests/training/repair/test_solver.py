@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from models.repair.physics import Repair, bond
 from training.repair.mesh import graded_grid
 from training.repair.options import PAPER_PANEL, RepairOptions
-from training.repair.sampling import sample_repairs
+from training.repair.sampling import corners, sample_repairs
 from training.repair.solver import solve_nsif
 
 BORON_PANEL = RepairOptions(
@@ -106,10 +106,11 @@ def test_the_grid_follows_the_tip_and_the_patch_without_slivers(repair):
     assert min(np.diff(x).min(), np.diff(y).min()) > 1e-6
 
 
-def test_samples_reach_every_face_and_both_sides_of_the_patch_edge():
+def test_samples_reach_every_corner_and_both_sides_of_the_patch_edge():
     low, high = np.array(list(SPANS)).T
     designs = sample_repairs(low, high, 500, 1)
-    np.testing.assert_allclose([designs.min(axis=0), designs.max(axis=0)], [low, high])
+    np.testing.assert_array_equal([designs.min(axis=0), designs.max(axis=0)], [low, high])
+    assert set(map(tuple, corners(low, high))) <= set(map(tuple, designs))
     overhang_mm = designs[:, 0] - designs[:, 2] / 2
     assert min(np.mean(overhang_mm < -1), np.mean(np.abs(overhang_mm) < 1), np.mean(overhang_mm > 1)) > 0.15
     np.testing.assert_array_equal(designs, sample_repairs(low, high, 500, 1))
