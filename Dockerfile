@@ -12,8 +12,7 @@ COPY training training
 RUN pip install --no-deps .
 # Compile once here. Outside /src, so that the installed package is the one imported.
 WORKDIR /
-RUN python -c "from app.service import Service; from app.settings import Settings; Service(Settings()).warm_up()" \
-    && chmod -R a+rX /opt/dogbone/compiled
+RUN python -m app.precompile && chmod -R a+rX /opt/dogbone/compiled
 
 FROM ${BASE}
 RUN useradd --uid 10001 --no-create-home dogbone && install -d -o dogbone /models

@@ -7,8 +7,9 @@ PIN := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-head
 serve: .venv/.runtime
 	$(BIN)/dogbone serve $(ARGS)
 
-# The tests fill the cores themselves, and library threads beside them only spin.
+# Compile first, or every test process would. The tests fill the cores, so library threads would only spin.
 test: .venv/.dev
+	$(BIN)/python -m app.precompile
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: .venv/.dev

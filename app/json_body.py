@@ -32,10 +32,21 @@ def _commas_in_block(text: Array, start: int) -> int:
 
 
 @compiled()
-def _shape(text: Array, max_depth: int) -> tuple[int, int, int]:
-    """The deepest nesting, the longest list and the count of all values. Stops once past `max_depth`."""
-    opened_at = np.zeros(max_depth + 1, np.int64)
-    depth = deepest = commas = longest = values = position = bytewise_until = 0
+def _end_of_string(text: Array, position: int) -> int:
+    position += 1
+    while position < len(text) and text[position] != _QUOTE:
+        position += 1 + (text[position] == _BACKSLASH)
+    return position
+
+
+@compiled()
+def _shape(text: Array, max_depth: int) -> tuple[int, int, int, int]:
+    """The deepest nesting, the longest list, the most lists in one, and the count of all values.
+
+    Stops once past `max_depth`.
+    """
+    opened_at, lists_in = np.zeros(max_depth + 1, np.int64), np.zeros(max_depth + 1, np.int64)
+    depth = deepest = commas = longest = most_lists = values = position = bytewise_until = 0
     while position < len(text):
         if bytewise_until <= position <= len(text) - _BLOCK_BYTES:
             in_block = _commas_in_block(text, position)
@@ -46,28 +57,30 @@ def _shape(text: Array, max_depth: int) -> tuple[int, int, int]:
         byte = text[position]
         commas += byte == _COMMA
         if byte == _QUOTE:
-            position += 1
-            while position < len(text) and text[position] != _QUOTE:
-                position += 1 + (text[position] == _BACKSLASH)
+            position = _end_of_string(text, position)
         elif byte | _BRACKET_TO_BRACE == _OPEN:
             if depth == max_depth:
-                return depth + 1, longest, values
+                return depth + 1, longest, most_lists, values
             opened_at[depth] = commas
+            lists_in[depth] += byte != _OPEN
             depth += 1
-            deepest = max(deepest, depth)
+            deepest, lists_in[depth] = max(deepest, depth), 0
         elif byte | _BRACKET_TO_BRACE == _CLOSE and depth:
+            most_lists = max(most_lists, lists_in[depth] * (byte != _CLOSE))
             depth -= 1
             length = commas - opened_at[depth] + 1
             longest, values, commas = max(longest, length), values + length, opened_at[depth]
         position += 1
-    return deepest, max(longest, commas), values + commas
+    return deepest, max(longest, commas), most_lists, values + commas
 
 
 def parse(text: bytes, limits: Limits, list_limit: LimitName, field: str = "") -> Any:
     """NaN and Infinity are read, since LabVIEW writes them; each field decides what they mean."""
-    depth, longest, values = _shape(np.frombuffer(text, np.uint8), limits.max_json_depth)
+    depth, longest, most_lists, values = _shape(np.frombuffer(text, np.uint8), limits.max_json_depth)
     limits.check("json_depth", depth, field)
     limits.check(list_limit, longest, field)
+    if list_limit == "samples":  # Beside a signal, a matrix has a row for each node.
+        limits.check("nodes", most_lists, field)
     limits.check("json_values", values, field)
     try:
         return from_json(text.removeprefix(_BOM))

@@ -63,7 +63,7 @@ _SIZED: dict[str, tuple[Callable[[int], Request], int]] = {
     "columns": (_columns, 100),
     "samples": (_samples, 10),
     "nodes": (_nodes, 10),
-    "design_evaluations": (_evaluations, 100),
+    "design_evaluations": (_evaluations, 10),
     "body_bytes": (_body, 2),
 }
 """For each limit, a request of any size, and how many times the limit is far above it."""
@@ -85,7 +85,10 @@ def _send(
     for process in (server, *server.children()):
         Path(f"/proc/{process.pid}/clear_refs").write_text("5")  # Resets the peak.
     before_mb, start = megabytes("VmRSS"), time.perf_counter()
-    response = http.post(request[0], content=request[1])
+    path, body = request
+    # In pieces: given one huge piece, httpx copies what is left after each write.
+    pieces = (body[start : start + 2**20] for start in range(0, len(body), 2**20))
+    response = http.post(path, content=pieces, headers={"Content-Length": str(len(body))})
     return response, time.perf_counter() - start, megabytes("VmHWM") - before_mb
 
 

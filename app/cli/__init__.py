@@ -34,24 +34,28 @@ def serve(
     serving.serve(host, port, workers)
 
 
-@app.command(context_settings=_TASK_OPTIONS, options_metavar="", short_help="Fit a model and store it.")
+@app.command(context_settings=_TASK_OPTIONS, short_help="Fit a model and store it.")
 def train(
     context: typer.Context,
-    task: Annotated[str, typer.Argument(metavar="TASK [FILE...] --name NAME", help=_TASK_HELP)],
+    task: Annotated[str, typer.Argument(metavar="TASK", help=_TASK_HELP)],
 ) -> None:
-    """Fit a model and store it. `dogbone train TASK --help` lists the task's options."""
+    """Fit a model and store it: dogbone train TASK [FILE...] --name NAME
+
+    `dogbone train TASK --help` lists the task's options.
+    """
     from app.cli import fitting
 
     fitting.train(task, context.args)
 
 
-@app.command(
-    context_settings=_TASK_OPTIONS, options_metavar="", short_help="Answer a request with no server."
-)
+@app.command(context_settings=_TASK_OPTIONS, short_help="Answer a request with no server.")
 def predict(
-    context: typer.Context, task: Annotated[str, typer.Argument(metavar="TASK MODEL [FILE]", help=_TASK_HELP)]
+    context: typer.Context, task: Annotated[str, typer.Argument(metavar="TASK", help=_TASK_HELP)]
 ) -> None:
-    """Answer a request with no server. `dogbone predict TASK [MODEL] --help` lists its fields."""
+    """Answer a request with no server: dogbone predict TASK MODEL [FILE] [-o OUT]
+
+    `dogbone predict TASK [MODEL] --help` lists the request's fields.
+    """
     from app.cli import predicting
 
     predicting.predict(task, context.args)

@@ -14,6 +14,7 @@ from rich.table import Table
 from models.progress import Progress
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_WRAPPED_WIDTH = 30  # Longer text may wrap.
 
 
 def _console(*, stderr: bool = False) -> Console:
@@ -34,17 +35,36 @@ def say(text: str, *, stderr: bool = False) -> None:
 
 
 def table(title: str, columns: Mapping[str, Sequence[Any]], caption: str = "") -> None:
-    drawn = Table(box=box.SIMPLE_HEAD, pad_edge=False)
-    for header, cells in columns.items():
-        numeric = all(isinstance(cell, int | float) or cell == "" for cell in cells)
-        drawn.add_column(plain(header), justify="right" if numeric else "left", overflow="fold")
-    for row in zip(*columns.values(), strict=True):
-        drawn.add_row(*map(plain, row))
+    console = _console()
     if title:
         say(title)
-    _console().print(drawn)
+    for headers in _blocks(columns, console.width):
+        drawn = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+        for header in headers:
+            numeric = all(isinstance(cell, int | float) or cell == "" for cell in columns[header])
+            drawn.add_column(
+                plain(header), justify="right" if numeric else "left", overflow="fold", no_wrap=numeric
+            )
+        for row in zip(*(columns[header] for header in headers), strict=True):
+            drawn.add_row(*map(plain, row))
+        console.print(drawn)
     if caption:
         say(caption + "\n")
+
+
+def _blocks(columns: Mapping[str, Sequence[Any]], width: int) -> Iterator[list[str]]:
+    """A table that is too wide goes in parts, each with the first column, so that no number is broken."""
+    widths = {
+        header: 3 + min(max(len(plain(cell)) for cell in (header, *cells)), _WRAPPED_WIDTH)
+        for header, cells in columns.items()
+    }
+    block: list[str] = []
+    for header in columns:
+        if len(block) > 1 and sum(widths[each] for each in (*block, header)) > width:
+            yield block
+            block = block[:1]
+        block.append(header)
+    yield block
 
 
 @contextmanager
@@ -80,7 +100,8 @@ def notes(reading: Mapping[str, Mapping[str, Any]], warnings: Sequence[str]) -> 
     for file_name, assumed in reading.items():
         say(f"Read {file_name}:", stderr=True)
         for name, fact in assumed.items():
-            say(f"  {name}: {_sentence(fact)}", stderr=True)
+            if fact != []:
+                say(f"  {name}: {_sentence(fact)}", stderr=True)
     for warning in warnings:
         say(f"Warning: {warning}", stderr=True)
 

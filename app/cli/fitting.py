@@ -31,9 +31,7 @@ def train(task_name: str, arguments: Sequence[str]) -> None:
 
     def command(
         pairs: decoding.Pairs,
-        files: Annotated[
-            list[Path] | None, typer.Argument(metavar="[FILE]...", help="The lab's data")
-        ] = None,
+        files: Annotated[list[Path] | None, typer.Argument(metavar="FILE", help="The lab's data")] = None,
         name: Annotated[
             str | None, typer.Option(help="The model's name; a name in use gets a new version")
         ] = None,

@@ -12,7 +12,7 @@ from models.errors import InputError
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run parallel work on this Dask scheduler's workers")
 ]
-Jobs = Annotated[int | None, typer.Option(min=1, help="Cores to use  [default: all]")]
+Jobs = Annotated[int | None, typer.Option(min=1, help="Cores to use; training takes all unless told")]
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from tests.app.patch import PATCH, ROUTE
-from tests.running import FIXTURE_MODELS, Command
+from tests.running import FIXTURE_MODELS, ROOT, Command
 
 MODEL = ("predict", "repair", "al2024-simulated")
 OPTIONS = [part for name, value in PATCH.items() for part in (f"--{name.replace('_', '-')}", value)]
@@ -26,6 +26,14 @@ def test_a_refusal_names_field_and_row_and_leaves_the_old_output(dogbone, tmp_pa
         "A",
         "B",
     ]
+
+
+def test_exact_counts_that_a_csv_cannot_hold_are_printed(dogbone, tmp_path):
+    load, transfer = (
+        ROOT / "examples" / "data" / f"simulated-{name}.csv" for name in ("road-load", "bracket-transfer")
+    )
+    options = ("--transfer", transfer, "--sn-exponent", 5, "--verify-worst", 1, "-o", tmp_path / "out.csv")
+    assert "rainflow_amplitude" in dogbone("predict", "fatigue", "nsm", load, *options).stdout
 
 
 @pytest.mark.parametrize(

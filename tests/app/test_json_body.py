@@ -34,6 +34,13 @@ def test_each_limit_is_exact_whatever_the_strings_hold(document):
             json_body.parse(text, Limits(**exact | {name: size - 1}), "rows")
 
 
+def test_a_matrix_with_too_many_nodes_is_refused_before_it_is_parsed():
+    text = b'{"a": [1], "b": [2], "c": [3], "gain": [[1], [2], [3, 4]]'
+    with pytest.raises(LimitError, match="nodes: 3 is past"):
+        json_body.parse(text, Limits(max_nodes=2), "samples")
+    assert json_body.parse(text + b"}", Limits(max_nodes=3), "samples")["gain"] == [[1], [2], [3, 4]]
+
+
 def test_rows_become_columns_with_null_where_a_key_is_missing():
     assert json_body.as_fields([{"a": 1}, {"b": 2, "a": 3}], Limits()) == {"a": [1, 3], "b": [None, 2]}
 

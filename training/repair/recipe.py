@@ -34,7 +34,8 @@ def learn(job: Job, options: RepairOptions, cases: Cases) -> Outcome:
     train, test = grouped_split(groups, _TEST_SHARE, job.seed)
     if not job.sources:
         # At a corner that it has not seen a model extrapolates, and can miss by many times its interval.
-        at_corner = (np.isclose(cases.designs, cases.low) | np.isclose(cases.designs, cases.high)).all(axis=1)
+        at_end = np.isclose(cases.designs, cases.low) | np.isclose(cases.designs, cases.high)
+        at_corner = np.logical_and.reduce(at_end, axis=1)
         if not at_corner[test].all():
             train, test = np.union1d(train, test[at_corner[test]]), test[~at_corner[test]]
     seen = Joint(Repair(*cases.designs[train].T), panel)

@@ -10,6 +10,7 @@ from models.answer import Answer
 from models.errors import InputError
 from models.fatigue import views
 from models.fatigue.counting import Cycles, rainflow
+from models.fatigue.demo import bursts
 from models.fatigue.lines import relative_step
 from models.fatigue.load import Load
 from models.fatigue.operations import shared
@@ -142,4 +143,5 @@ RAINFLOW = Operation(
     RainflowDetails,
     uploads=SIGNAL_FILE | TRANSFER_FILE,
     needs_model=False,
+    warm_up={"signal": bursts(256), "modes": {"frequency_hz": 0.1, "damping_ratio": 0.1, "gain": 1}},
 )

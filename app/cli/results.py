@@ -1,0 +1,62 @@
+"""Where the answer of `dogbone predict` goes: a file, a pipe or the terminal."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from app import encoding
+from app.cli import display
+from models.answer import Answer
+from models.errors import InputError
+from models.tables.output import write_whole
+from models.tables.table import Cells, listed
+
+_PREVIEW_ROWS = 20
+
+
+def file_format(out: Path, inputs: Sequence[Path]) -> encoding.Format:
+    if out.exists() and any(out.samefile(path) for path in inputs):
+        raise InputError("is an input file, which would be lost", "--out")
+    for name in encoding.MEDIA_TYPES:
+        if out.suffix.lower() == f".{name}":
+            return name
+    raise InputError(f"must end in .csv, .xlsx or .json, got {out.name!r}", "--out")
+
+
+def deliver(
+    answer: Answer, options: encoding.OutputOptions, out: Path | None, default: encoding.Format
+) -> None:
+    media_type, content = encoding.encode(answer, options, default)
+    unselected = options == encoding.OutputOptions()
+    if out:
+        write_whole(out, content)
+        if unselected and default != "json":  # Such a file has no place for these, as fatigue's exact counts.
+            _show_inner_tables(answer)
+    elif unselected and sys.stdout.isatty():
+        _preview(answer)
+    else:
+        sys.stdout.buffer.write(content + b"\n" * (media_type in ("application/json", "text/plain")))
+        sys.stdout.flush()
+
+
+def _preview(answer: Answer) -> None:
+    if "model" in answer.details:
+        display.say(f"Model: {encoding.model_text(answer.details['model'])}")
+    for name, value in answer.details.items():
+        if isinstance(value, str | int | float) and value != "":
+            display.say(f"{name}: {display.plain(value)}")
+    _show_first_rows(answer.table_key, answer.columns, "-o FILE")
+    _show_inner_tables(answer)
+
+
+def _show_inner_tables(answer: Answer) -> None:
+    for name, table in encoding.inner_tables(answer).items():
+        _show_first_rows(name, table, f"--only {name} -o FILE")
+
+
+def _show_first_rows(title: str, table: Mapping[str, Cells], for_all: str) -> None:
+    rows = max(map(len, table.values()), default=0)
+    shown = {name: listed(cells[:_PREVIEW_ROWS]) for name, cells in table.items() if len(cells)}
+    display.table(
+        title, shown, f"{_PREVIEW_ROWS} of {rows:,} rows; {for_all} takes all." * (rows > _PREVIEW_ROWS)
+    )
