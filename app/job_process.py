@@ -1,5 +1,6 @@
 """A process for large bodies, whose parsing would hold the server's interpreter lock for seconds."""
 
+import io
 import multiprocessing
 import os
 import signal
@@ -44,7 +45,6 @@ class JobProcess:
         reference = f"{target.loaded.name}@{target.loaded.version}" if target.loaded else None
         connection.send(_Order(handler, target.task, target.operation.name, reference, target.faults, head))
         _send_pieces(connection, pieces)
-        pieces.clear()
         reply: Reply | Exception = connection.recv()
         if isinstance(reply, Exception):
             raise reply
@@ -70,15 +70,20 @@ class JobProcess:
         return self._running[1]
 
 
-def _send_pieces(connection: Connection, pieces: Sequence[bytes]) -> None:
-    for piece in pieces:
+def _send_pieces(connection: Connection, pieces: list[bytes]) -> None:
+    """Empties `pieces` as it goes, so that a body is not held on both sides."""
+    pieces.reverse()
+    while pieces:
+        piece = pieces.pop()
         for start in range(0, len(piece), _PIECE_BYTES):
             connection.send_bytes(piece, start, min(_PIECE_BYTES, len(piece) - start))
     connection.send_bytes(b"")
 
 
 def _receive_pieces(connection: Connection) -> bytes:
-    return b"".join(iter(connection.recv_bytes, b""))
+    whole = io.BytesIO()  # Grows in place, where a join would hold everything twice.
+    whole.writelines(iter(connection.recv_bytes, b""))
+    return whole.getvalue()
 
 
 def _serve(connection: Connection, model_dir: Path, limits: Limits) -> None:

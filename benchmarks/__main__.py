@@ -8,13 +8,14 @@ from importlib import import_module
 
 from benchmarks.harness import print_row, print_table
 
-NAMES = ("serving", "forests", "files", "strain", "design", "fatigue", "repair")
+NAMES = ("serving", "forests", "files", "strain", "design", "fatigue", "repair", "interfaces")
 ON_REQUEST = ("limits", "soak")
+_VERDICTS = {True: "yes", False: "**no**", None: ""}
 
 
 def print_rows(name: str) -> None:
     for result in import_module(f"benchmarks.{name}").measure():
-        print_row(result.job, result.measured, result.target, "yes" if result.met else "**no**")
+        print_row(result.job, result.measured, result.target, _VERDICTS[result.met])
 
 
 def main(names: list[str]) -> None:

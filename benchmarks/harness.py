@@ -14,8 +14,8 @@ class Result:
 
     job: str
     measured: str
-    target: str
-    met: bool
+    target: str = ""
+    met: bool | None = None
 
 
 def speedup(job: str, ours_s: float, peer: str, peer_s: float, at_least: float) -> Result:

@@ -1,0 +1,114 @@
+"""Each operation on a small and a large input, through HTTP and the command line; and small trainings."""
+
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from urllib.parse import urlencode
+
+import numpy as np
+import orjson
+import polars as pl
+
+from app.routes.operations import path
+from benchmarks.harness import Result, best_seconds, duration
+from benchmarks.serving import client, servers
+from benchmarks.serving.inputs import random_table
+from models.tasks import get_task
+from training.strain.wire import simulate
+
+_MILLION = 1_000_000
+_RECORD = {"sample_rate_hz": "1000", "sn_exponent": "5"}
+_MODES = orjson.dumps(
+    {"frequency_hz": [14, 27], "damping_ratio": 0.03, "gain": [[1, n / 1000] for n in range(1000)]}
+)
+_EXAMPLES = servers.ROOT / "examples" / "data"
+_TRAININGS = {
+    "strain": ("niti-wire-simulated.csv", "--area-mm2", "1.767", "--gauge-length-mm", "30"),
+    "alloy": ("alloy-lab-simulated.csv",),
+    "repair": ("repair-results-simulated.csv",),
+}
+
+
+def _csv(columns: object) -> bytes:
+    return pl.DataFrame(columns).write_csv().encode()
+
+
+def _table(task: str) -> Callable[[], bytes]:
+    return lambda: _csv(random_table(task, _MILLION, 0))
+
+
+def _signal() -> bytes:
+    noise = np.random.default_rng(0).normal(size=_MILLION + 19)
+    return _csv({"load": np.convolve(noise, np.hanning(20), "valid").round(4)})
+
+
+def _record() -> bytes:
+    wire = simulate(1.0, 5000, 200)
+    return _csv({"cycle": wire.counter, "stress_mpa": wire.load, "strain_pct": wire.deformation})
+
+
+def _segments() -> bytes:
+    psd = np.random.default_rng(0).random((1000, 1000)).round(4)
+    request = {"frequency_hz": np.arange(1000), "psd": psd, "duration_s": np.ones(1000), "sn_exponent": 5}
+    return orjson.dumps(request, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def _loops() -> bytes:
+    return orjson.dumps({"cycle": list(range(100, 400)), "frequency_hz": 0.5, "points": 1000})
+
+
+def _design() -> bytes:
+    return orjson.dumps({"targets": {"uts_mpa": {"at_least": 350}}, "population": 1000, "generations": 300})
+
+
+_LARGE: list[tuple[str, str, str, Callable[[], bytes], dict[str, str]]] = [
+    ("strain", "predict", "a million rows of CSV", _table("strain"), {}),
+    ("strain", "loop", "300 loops of 1,000 points", _loops, {}),
+    ("strain", "analyze", "a million rows of CSV", _record, {}),
+    ("alloy", "predict", "a million rows of CSV", _table("alloy"), {}),
+    ("alloy", "design", "300,000 evaluations", _design, {}),
+    ("fatigue", "rainflow", "a million samples of CSV", _signal, _RECORD),
+    ("fatigue", "spectral", "1,000 PSDs of 1,000 lines", _segments, {}),
+    ("fatigue", "load", "a million samples of CSV", _signal, {"sample_rate_hz": "1000"}),
+    ("fatigue", "damage", "a million samples, 1,000 nodes", _signal, _RECORD | {"modes": _MODES.decode()}),
+    ("repair", "predict", "a million rows of CSV", _table("repair"), {}),
+]
+
+
+def _command_s(folder: Path, *arguments: object) -> float:
+    start = time.perf_counter()
+    environment = servers.environment() | {"DOGBONE_MODEL_DIR": str(folder)}
+    subprocess.run([servers.DOGBONE, *map(str, arguments)], env=environment, check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
+def _both_ways(
+    port: int, folder: Path, task_name: str, name: str, body: bytes, fields: dict[str, str]
+) -> str:
+    task = get_task(task_name)
+    operation = task.operation(name)
+    request = client.post(f"{path(task, operation).format(model=task.shipped)}?{urlencode(fields)}", body)
+    http_s = best_seconds(partial(client.fetch, port, request), 0.3)
+    (folder / "input").write_bytes(body)
+    options = [part for field, text in fields.items() for part in (f"--{field.replace('_', '-')}", text)]
+    model = f"{task.shipped}/{name}" if operation.needs_model else name
+    command_s = _command_s(folder, "predict", task_name, model, folder / "input", *options)
+    return f"{duration(http_s)} over HTTP, {duration(command_s)} as a command"
+
+
+def measure() -> Iterator[Result]:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        with servers.dogbone(cores=2) as server:
+            for task, name, size, body, fields in _LARGE:
+                timed = partial(_both_ways, server.port, folder, task, name)
+                example = orjson.dumps(dict(get_task(task).operation(name).example))
+                yield Result(
+                    f"{task} `{name}`: its example; {size}", f"{timed(example, {})}; {timed(body(), fields)}"
+                )
+        for task, (file, *options) in _TRAININGS.items():
+            seconds = _command_s(folder, "train", task, _EXAMPLES / file, "--name", "timed", *options)
+            yield Result(f"`dogbone train {task}` on its example file", duration(seconds))
