@@ -92,6 +92,14 @@ def _send(
     return response, time.perf_counter() - start, megabytes("VmHWM") - before_mb
 
 
+def _send_twice(
+    http: httpx.Client, server: psutil.Process, request: Request
+) -> tuple[httpx.Response, float, float]:
+    """The shorter time and the larger rise: a virtual machine is slow to touch memory for the first time."""
+    responses, times_s, rises_mb = zip(*(_send(http, server, request) for _ in range(2)), strict=True)
+    return responses[-1], min(times_s), max(rises_mb)
+
+
 def measure() -> Iterator[Result]:
     with servers.dogbone(cores=2) as running:
         server = psutil.Process(running.pid)
@@ -103,7 +111,7 @@ def measure() -> Iterator[Result]:
             for name, (request, far) in _SIZED.items():
                 limit = getattr(_LIMITS, f"max_{name}")
                 (_, tenth_s, tenth_mb), (whole, whole_s, whole_mb), (past, past_s, _) = (
-                    _send(http, server, request(size)) for size in (limit // 10, limit, limit * far)
+                    _send_twice(http, server, request(size)) for size in (limit // 10, limit, limit * far)
                 )
                 yield Result(
                     f"`{name}`: a tenth of the limit; the limit; {far} times it",
