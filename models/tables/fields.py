@@ -12,7 +12,10 @@ LARGEST = 1e30
 
 @dataclass(frozen=True, eq=False)
 class Field:
-    """One column. Numbers and flags (0 or 1) are read as floats, NaN where blank; the rest as text."""
+    """One column. Numbers and flags (0 or 1) are read as floats, NaN where blank; the rest as text.
+
+    A field equals only itself, which keeps look-ups quick. A worker process gets copies: compare names there.
+    """
 
     name: str
     description: str

@@ -66,7 +66,7 @@ def _fit_target(
 ) -> tuple[Target, Blend, Ints, Floats]:
     """`by_fold` starts with the lesson of all rows. Also gives the tested rows and their scores."""
     data, x = plan.data, plan.features.values
-    squared = plan.root_of_elongation and data.targets[index] is ELONGATION
+    squared = plan.root_of_elongation and data.targets[index].name == ELONGATION.name
     y, weights, exponent = data.y[:, index], data.weights[:, index], 2 if squared else 1
     whole, *parts = (replace(lesson, y=lesson.y ** (1 / exponent)) for lesson in by_fold)
     trials, tests, supports = [], [], []

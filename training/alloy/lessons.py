@@ -33,7 +33,7 @@ def lessons(data: Dataset, features: FeatureSet, rows: Ints) -> list[Lesson]:
     """For each target, from `rows` alone."""
     x, y, weights = features.values[rows], data.y[rows], data.weights[rows]
     if features.ageing:
-        tys, uts = data.targets.index(TYS), data.targets.index(UTS)
+        tys, uts = map([target.name for target in data.targets].index, (TYS.name, UTS.name))
         shares = aged_shares(data, features.ageing, rows, y[:, uts])
         x = features.ageing.unaged[rows] + shares[:, np.newaxis] * features.ageing.change[rows]
         borrowed = data.extruded[rows] & ~data.own[rows] & np.isnan(y[:, tys]) & ~np.isnan(y[:, uts])

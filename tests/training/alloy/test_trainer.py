@@ -165,6 +165,17 @@ def test_beside_the_public_data_the_domain_grows_and_the_lab_is_what_is_judged(d
     assert len(stored.arrays["measured_x"]) == 60
 
 
+def test_the_public_data_gives_the_same_model_on_any_number_of_workers(data_dir):
+    def encoded():
+        return store.encode(
+            stored_from(records(), {"data_dir": data_dir}, with_public=True, regressor=["ridge"])
+        )
+
+    alone = encoded()
+    with joblib.parallel_config(n_jobs=2):
+        assert encoded() == alone
+
+
 def test_cells_are_read_as_a_lab_writes_them_and_bad_rows_are_counted():
     collection = read(
         b"Fe,Zr,C,Sn,YS (MPa),UTS (MPa),Uniform elongation (%),Total elongation (%)\n"
