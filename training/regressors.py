@@ -102,6 +102,8 @@ def build(name: str, seed: int, **parameters: Any) -> Estimator:
     estimator = candidate.kind(**{**candidate.defaults, **parameters})
     if "random_state" in estimator.get_params():
         estimator.set_params(random_state=seed)
+    if "n_jobs" in estimator.get_params():  # Threads would sum the trees in another order each time.
+        estimator.set_params(n_jobs=1)
     if not candidate.scaled:
         return estimator
     pipeline = Pipeline([("scale", StandardScaler()), ("model", estimator)])

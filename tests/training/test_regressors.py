@@ -1,4 +1,5 @@
 import joblib
+import joblib
 import numpy as np
 import pytest
 from sklearn.model_selection import cross_val_predict
@@ -55,3 +56,12 @@ def test_the_number_of_workers_changes_nothing():
     with joblib.parallel_config("threading", n_jobs=2):
         in_parallel = tuned()
     np.testing.assert_array_equal(in_parallel.out_of_fold, tuned().out_of_fold)
+
+
+@pytest.mark.parametrize("name", ["random_forest", "extra_trees"])
+def test_a_forest_gives_the_same_bits_when_joblib_has_several_workers(name):
+    x = np.random.default_rng(0).normal(size=(500, 3))
+    forest = build(name, 0, n_estimators=40).fit(x, x.sum(axis=1))
+    alone = forest.predict(x)
+    with joblib.parallel_config(n_jobs=4):
+        assert all(np.array_equal(forest.predict(x), alone) for _ in range(5))
