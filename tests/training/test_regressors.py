@@ -1,5 +1,4 @@
 import joblib
-import joblib
 import numpy as np
 import pytest
 from sklearn.model_selection import cross_val_predict
