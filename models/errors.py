@@ -1,10 +1,13 @@
 """Every failure that a user is told about."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import islice
-from typing import Self
+from typing import TYPE_CHECKING, Self
+
+if TYPE_CHECKING:  # `dogbone --help` imports this module, and must not wait for numpy.
+    from models.arrays import Flags
 
 MAX_PROBLEMS = 20
 
@@ -20,6 +23,11 @@ class Problem:
     def __str__(self) -> str:
         place = ", ".join(filter(None, (self.field, f"row {self.row}" if self.row else "")))
         return f"{place}: {self.message}" if place else self.message
+
+
+def row_problems(field: str, rows: "Flags", describe: Callable[[int], str]) -> Iterator[Problem]:
+    """A problem for each flagged row; `describe` takes the row's index."""
+    return (Problem(describe(row), field, row + 1) for row in map(int, rows.nonzero()[0]))
 
 
 class DogboneError(Exception):

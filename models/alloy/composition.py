@@ -11,7 +11,7 @@ from models.alloy.elements import ATOMIC_MASS, UNNAMED_BASE
 from models.alloy.names import parse_name
 from models.alloy.vocabulary import ALLOY, BASIS
 from models.arrays import Array, Flags, Floats, Ints
-from models.errors import InputError, Problem
+from models.errors import InputError, Problem, row_problems
 from models.tables.columns import extent
 from models.tables.table import Table
 
@@ -38,7 +38,7 @@ class Compositions:
         return sum(self.wt_pct.values(), np.zeros(self.rows))
 
     def refuse(self, rows: Flags, name: str, describe: Callable[[int], str]) -> None:
-        self.problems += [Problem(describe(row), name, row + 1) for row in rows.nonzero()[0].tolist()]
+        self.problems += row_problems(name, rows, describe)
 
 
 def read_compositions(table: Table, base: str) -> Compositions:

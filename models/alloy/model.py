@@ -16,7 +16,7 @@ from models.alloy.parameters import Parameters
 from models.alloy.scarcity import Scarcity
 from models.alloy.vocabulary import ALLOY, BASIS, ELEMENTS, NEAREST_ALLOY, PROCESS, SCARCE_INPUTS
 from models.arrays import Flags, Floats
-from models.errors import DomainError, InputError, Problem
+from models.errors import DomainError, InputError, row_problems
 from models.manifest import Input
 from models.prediction import Prediction
 from models.store import StoredModel
@@ -133,9 +133,7 @@ class AlloyModel:
             )
 
         if rows.any():
-            raise DomainError.of(
-                Problem(describe(wt_pct[row]), symbol, row + 1) for row in rows.nonzero()[0].tolist()
-            )
+            raise DomainError.of(row_problems(symbol, rows, lambda row: describe(wt_pct[row])))
 
 
 def _field(known: Input) -> Field:

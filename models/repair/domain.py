@@ -1,12 +1,12 @@
 """Which repairs exist at all, and which of them a lab's table speaks for."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Self
 
 import numpy as np
 
-from models.arrays import Flags, Floats
-from models.errors import Problem
+from models.arrays import Floats
+from models.errors import Problem, row_problems
 from models.manifest import Record
 from models.prediction import Outside
 from models.repair.physics import Repair
@@ -20,20 +20,18 @@ FREE_TO_BEND = (
 )
 
 
-def problems(field: str, rows: Flags, describe: Callable[[int], str]) -> Iterator[Problem]:
-    return (Problem(describe(int(row)), field, int(row) + 1) for row in np.flatnonzero(rows))
-
-
 def misfits(repair: Repair[Floats], plate_width_mm: float) -> Iterator[Problem]:
     """Cracks and patches that the plate has no room for."""
     crack, patch, half_width = repair.half_crack_mm, repair.patch_width_mm, plate_width_mm / 2
     if extent(crack)[1] >= half_width:
         rule = f"must be under half the plate's width, {half_width:g} mm"
-        yield from problems("half_crack_mm", crack >= half_width, lambda row: f"{rule}, got {crack[row]:g}")
+        yield from row_problems(
+            "half_crack_mm", crack >= half_width, lambda row: f"{rule}, got {crack[row]:g}"
+        )
     # A full-width patch may overshoot by a rounding error, as after a change of units.
     if extent(patch)[1] > (widest := plate_width_mm * (1 + 1e-9)):
         rule = f"must be at most the plate's width, {plate_width_mm:g} mm"
-        yield from problems("patch_width_mm", patch > widest, lambda row: f"{rule}, got {patch[row]:g}")
+        yield from row_problems("patch_width_mm", patch > widest, lambda row: f"{rule}, got {patch[row]:g}")
 
 
 class Support(Record):

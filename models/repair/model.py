@@ -8,7 +8,7 @@ import numpy as np
 import pydantic
 
 from models.arrays import Floats
-from models.errors import InputError
+from models.errors import InputError, row_problems
 from models.manifest import Record
 from models.prediction import Prediction, outside_ranges
 from models.repair import domain
@@ -77,7 +77,7 @@ class RepairModel:
     def _refuse_impossible(self, repair: Repair[Floats], restrained: Floats) -> None:
         if extent(restrained)[0] == 0:
             raise InputError.of(
-                domain.problems(BENDING_RESTRAINED.name, restrained == 0, lambda _: domain.FREE_TO_BEND)
+                row_problems(BENDING_RESTRAINED.name, restrained == 0, lambda _: domain.FREE_TO_BEND)
             )
         if self.parameters.plate_width_known:
             misfits = domain.misfits(repair, self.parameters.panel.plate_width_mm)
@@ -94,7 +94,7 @@ class RepairModel:
             if blank.all():
                 return nsif[:, :0]
             rule = "is empty, but other rows have one; give a stress in every row or in none"
-            raise InputError.of(domain.problems(REMOTE_STRESS.name, blank, lambda _: rule))
+            raise InputError.of(row_problems(REMOTE_STRESS.name, blank, lambda _: rule))
         if not self.parameters.plate_width_known:
             warnings.append(
                 f"{SIF.name} is empty: it needs the plate's width. Train the model with --plate-width-mm."

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from models.arrays import Floats
-from models.errors import InputError, LimitError, Problem
+from models.errors import InputError, LimitError, Problem, row_problems
 from models.manifest import DataOrigin
 from models.repair import domain
 from models.repair.fields import BENDING_RESTRAINED, DESIGN, NSIF, REMOTE_STRESS, SIF
@@ -101,7 +101,7 @@ def _read(source: Source, options: RepairOptions, skipped: Counter[str]) -> Floa
         free = table[BENDING_RESTRAINED.name] == 0
         if free.any():
             rule = "must be true: a repair model answers only for plates that cannot bend"
-            raise InputError.of(domain.problems(BENDING_RESTRAINED.name, free, lambda _: rule))
+            raise InputError.of(row_problems(BENDING_RESTRAINED.name, free, lambda _: rule))
     if options.plate_width_mm and (
         misfits := list(domain.misfits(Repair(*np.nan_to_num(repair)), options.plate_width_mm))
     ):
