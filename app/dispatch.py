@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from starlette.types import Receive
 
 from app import problems
-from app.exchange import Handler, Head, Reply, Target
+from app.exchange import Handler, Head, Reply, Target, accepted_format
 from app.intake import Intake
 from app.job_process import JobProcess
 from app.json_body import looks_like_json
@@ -77,7 +77,7 @@ def _is_brief(target: Target, head: Head, pieces: list[bytes], size: int) -> boo
         and size + len(head.query) <= _INLINE_BYTES
         and (not pieces or looks_like_json(pieces[0]) is not None)
         and b"format" not in head.query
-        and b"sheet" not in head.headers.get(b"accept", b"")
+        and accepted_format(head) == "json"
     )
 
 

@@ -65,13 +65,14 @@ def handle(target: Target, head: Head, body: bytes, limits: Limits) -> Reply:
     values, files = decoding.gather(target.operation, pairs, files, limits)
     output = encoding.take_output_options(values)
     answer = target.answer(Call(values, files, limits))
-    media_type, content = encoding.encode(answer, output, _accepted(head.headers.get(b"accept", b"")))
+    media_type, content = encoding.encode(answer, output, accepted_format(head))
     whole = media_type == encoding.MEDIA_TYPES["json"] and output.only is None
     return Reply(media_type, content, {} if whole else _side_notes(answer))
 
 
-def _accepted(accept: bytes) -> encoding.Format:
+def accepted_format(head: Head) -> encoding.Format:
     """The best liked of our formats; where several tie, the first that the client lists."""
+    accept = head.headers.get(b"accept", b"")
     if b"csv" not in accept and b"sheet" not in accept:
         return "json"
     liking: dict[encoding.Format, str] = {}
