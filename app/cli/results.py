@@ -26,8 +26,10 @@ def file_format(out: Path, inputs: Sequence[Path]) -> encoding.Format:
 def deliver(
     answer: Answer, options: encoding.OutputOptions, out: Path | None, default: encoding.Format
 ) -> None:
-    media_type, content = encoding.encode(answer, options, default)
     unselected = options == encoding.OutputOptions()
+    if out and options.format is None:  # Else `only` would put bare values into a file named .xlsx.
+        options = options.model_copy(update={"format": default})
+    media_type, content = encoding.encode(answer, options, default)
     if out:
         write_whole(out, content)
         if unselected and default != "json":  # Such a file has no place for these, as fatigue's exact counts.

@@ -1,6 +1,7 @@
 import json
 import shutil
 
+import fastexcel
 import pytest
 
 from tests.app.patch import PATCH, ROUTE
@@ -26,6 +27,12 @@ def test_a_refusal_names_field_and_row_and_leaves_the_old_output(dogbone, tmp_pa
         "A",
         "B",
     ]
+
+
+def test_one_column_is_written_in_the_format_of_the_files_name(dogbone, server, tmp_path):
+    dogbone(*MODEL, *OPTIONS, "--only", "nsif", "-o", tmp_path / "out.xlsx")
+    written = fastexcel.read_excel(tmp_path / "out.xlsx").load_sheet(0).to_polars()
+    assert written["nsif"].to_list() == pytest.approx(server.post(ROUTE, json=PATCH).json()["nsif"])
 
 
 def test_exact_counts_that_a_csv_cannot_hold_are_printed(dogbone, tmp_path):
